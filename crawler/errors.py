@@ -1,0 +1,21 @@
+"""Every error that Web Hunter raises on purpose. Each message is one line that names the cause."""
+
+
+class WebHunterError(Exception):
+    pass
+
+
+class UsageError(WebHunterError, ValueError):
+    """The caller asked for something that cannot be done: a bad seed, option or id."""
+
+
+class QueryError(UsageError):
+    pass
+
+
+class ClusterError(WebHunterError):
+    """Redis, the coordinator or the workers are missing or unusable."""
+
+
+class JobFailedError(WebHunterError):
+    pass

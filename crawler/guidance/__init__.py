@@ -1,0 +1,1 @@
+"""Queries, strategies and link scoring: no network and no Redis."""

@@ -1,0 +1,1 @@
+"""The web without Redis: URLs, HTTP, robots.txt and reading a page."""

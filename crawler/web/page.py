@@ -1,0 +1,113 @@
+"""A fetched document as its reader meets it: title, text and links."""
+
+import unicodedata
+from html import escape
+from typing import Self
+
+from lxml import etree
+from parsel import Selector
+from w3lib.encoding import html_to_unicode
+
+from crawler.web.links import Link, find_links
+from crawler.web.urls import is_web, resolve
+
+# libxml2 stops reading at 2,048 levels without saying so.
+MAX_NESTING = 2040
+_TITLE_LENGTH = 300
+_INVISIBLE = ("\N{SOFT HYPHEN}", "\N{ZERO WIDTH SPACE}", "\N{WORD JOINER}", "\N{ZERO WIDTH NO-BREAK SPACE}")
+_WORD_BREAKING = (
+    "address|article|aside|blockquote|body|br|button|caption|center|dd|details|dialog|dir|div|dl|dt|fieldset|figcaption"
+    "|figure|footer|form|h1|h2|h3|h4|h5|h6|header|hgroup|hr|img|input|legend|li|main|menu|nav|noframes|noscript|ol"
+    "|option|p|pre|section|select|summary|svg|table|td|text|textarea|th|title|tr|ul"
+)
+_reader_text = etree.XSLT(
+    etree.XML(f"""
+    <x:stylesheet version="1.0" xmlns:x="http://www.w3.org/1999/XSL/Transform">
+      <x:output method="text" encoding="utf-8"/>
+      <x:template match="{_WORD_BREAKING}">
+        <x:text> </x:text><x:if test="not(@hidden) or @hidden='until-found'"><x:apply-templates/></x:if><x:text> </x:text>
+      </x:template>
+      <x:template match="span[@hidden]|a[@hidden]"><x:text> </x:text></x:template>
+    </x:stylesheet>""")
+)
+
+
+def plain(text: str) -> str:
+    """One spelling for text that looks the same: composed accents, single spaces, no invisible characters."""
+    if not text.isascii():
+        for character in _INVISIBLE:
+            text = text.replace(character, "")
+        text = unicodedata.normalize("NFC", text)
+    return " ".join(text.split())
+
+
+class Page:
+    def __init__(self, url: str, markup: str) -> None:
+        self.url = url
+        # Without type="html", parsel takes XHTML for XML and its elements land in a namespace.
+        self.selector = Selector(text=markup, type="html")
+        self.root: etree._Element = self.selector.root
+        self.too_deep = _last_branch_depth(self.root) >= MAX_NESTING
+        etree.strip_elements(self.root, "script", "style", "template", with_tail=False)
+        self._joined: bytes | None = None
+        self._folded: str | None = None
+        self._text: str | None = None
+
+    @classmethod
+    def from_html(cls, url: str, body: bytes, content_type: str | None = None) -> Self:
+        return cls(url, html_to_unicode(content_type, body)[1])
+
+    @classmethod
+    def from_text(cls, url: str, text: str, title: str = "") -> Self:
+        return cls(url, f"<title>{escape(title)}</title><pre>{escape(text)}</pre>")
+
+    @property
+    def title(self) -> str:
+        element = self.root.find("head/title")
+        if element is None:
+            element = next(self.root.iter("h1"), None)
+        return "" if element is None else plain("".join(element.itertext()))[:_TITLE_LENGTH]
+
+    @property
+    def text(self) -> str:
+        """What a reader sees, title included. It costs as much as the parse: ask `mentions` first."""
+        if self._text is None:
+            self._text = plain(str(_reader_text(self.root)))
+        return self._text
+
+    @property
+    def joined(self) -> bytes:
+        """All text nodes run together, as UTF-8 with ASCII letters in lower case. Cheap to make and to search."""
+        if self._joined is None:
+            joined = etree.tostring(self.root, method="text", encoding="utf-8").lower()
+            for character in _INVISIBLE:
+                encoded = character.encode()
+                if encoded[-1] in joined:
+                    joined = joined.replace(encoded, b"")
+            self._joined = joined
+        return self._joined
+
+    def mentions(self, piece: str) -> int:
+        """How often a lower-case piece of a word occurs, inside longer words too."""
+        if piece.isascii():
+            return self.joined.count(piece.encode())
+        if self._folded is None:
+            self._folded = unicodedata.normalize("NFC", self.joined.decode(errors="replace")).casefold()
+        return self._folded.count(piece.casefold())
+
+    def links(self) -> tuple[list[Link], list[str]]:
+        """The links, and the hrefs that are malformed."""
+        declared = next((href for base in self.root.iter("base") if (href := base.get("href"))), None)
+        base = resolve(self.url, declared) if declared else None
+        return find_links(self.root, base if base and is_web(base) else self.url)
+
+    def robots_directives(self, agent: str) -> list[str]:
+        names = ("robots", agent.lower())
+        return [meta.get("content", "") for meta in self.root.iter("meta") if meta.get("name", "").lower() in names]
+
+
+def _last_branch_depth(element: etree._Element) -> int:
+    depth = 0
+    while (last := next(element.iterchildren(reversed=True), None)) is not None:
+        element, depth = last, depth + 1
+    return depth
