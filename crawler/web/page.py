@@ -15,20 +15,10 @@ from crawler.web.urls import is_web, resolve
 MAX_NESTING = 2040
 _TITLE_LENGTH = 300
 _INVISIBLE = ("\N{SOFT HYPHEN}", "\N{ZERO WIDTH SPACE}", "\N{WORD JOINER}", "\N{ZERO WIDTH NO-BREAK SPACE}")
-_WORD_BREAKING = (
-    "address|article|aside|blockquote|body|br|button|caption|center|dd|details|dialog|dir|div|dl|dt|fieldset|figcaption"
-    "|figure|footer|form|h1|h2|h3|h4|h5|h6|header|hgroup|hr|img|input|legend|li|main|menu|nav|noframes|noscript|ol"
-    "|option|p|pre|section|select|summary|svg|table|td|text|textarea|th|title|tr|ul"
-)
-_reader_text = etree.XSLT(
-    etree.XML(f"""
-    <x:stylesheet version="1.0" xmlns:x="http://www.w3.org/1999/XSL/Transform">
-      <x:output method="text" encoding="utf-8"/>
-      <x:template match="{_WORD_BREAKING}">
-        <x:text> </x:text><x:if test="not(@hidden) or @hidden='until-found'"><x:apply-templates/></x:if><x:text> </x:text>
-      </x:template>
-      <x:template match="span[@hidden]|a[@hidden]"><x:text> </x:text></x:template>
-    </x:stylesheet>""")
+_WORD_BREAKING = frozenset(
+    """address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset figcaption
+    figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr img input legend li main menu nav noframes noscript ol option
+    p pre section select summary svg table td text textarea th title tr ul""".split()  # noqa: SIM905
 )
 
 
@@ -39,6 +29,24 @@ def plain(text: str) -> str:
             text = text.replace(character, "")
         text = unicodedata.normalize("NFC", text)
     return " ".join(text.split())
+
+
+def reader_text(root: etree._Element) -> str:
+    """Inline tags leave a word whole; the edge of a block reads as a space."""
+    pieces = []
+    walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
+    for event, element in walk:
+        if element.tag in _WORD_BREAKING:
+            pieces.append(" ")
+        if event != "start":
+            if element is not root:
+                pieces.append(element.tail or "")
+        elif element.tag == "iframe" or element.get("hidden") not in (None, "until-found"):
+            pieces.append(" ")
+            walk.skip_subtree()
+        else:
+            pieces.append(element.text or "")
+    return plain("".join(pieces))
 
 
 class Page:
@@ -72,7 +80,7 @@ class Page:
     def text(self) -> str:
         """What a reader sees, title included. It costs as much as the parse: ask `mentions` first."""
         if self._text is None:
-            self._text = plain(str(_reader_text(self.root)))
+            self._text = reader_text(self.root)
         return self._text
 
     @property
