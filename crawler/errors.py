@@ -17,5 +17,13 @@ class ClusterError(WebHunterError):
     """Redis, the coordinator or the workers are missing or unusable."""
 
 
+class RedisUnavailableError(ClusterError):
+    """Redis is away or full. Waiting may cure it."""
+
+
+class RedisFullError(RedisUnavailableError):
+    """Redis is out of memory or disk. Work is paused until there is room."""
+
+
 class JobFailedError(WebHunterError):
-    pass
+    """Not one page could be read."""

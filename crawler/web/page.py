@@ -16,9 +16,9 @@ MAX_NESTING = 2040
 _TITLE_LENGTH = 300
 _INVISIBLE = ("\N{SOFT HYPHEN}", "\N{ZERO WIDTH SPACE}", "\N{WORD JOINER}", "\N{ZERO WIDTH NO-BREAK SPACE}")
 _WORD_BREAKING = frozenset(
-    """address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset figcaption
-    figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr img input legend li main menu nav noframes noscript ol option
-    p pre section select summary svg table td text textarea th title tr ul""".split()  # noqa: SIM905
+    """address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr img input legend li main menu nav noframes noscript
+    ol option p pre section select summary svg table td text textarea th title tr ul""".split()  # noqa: SIM905
 )
 
 
@@ -55,6 +55,8 @@ class Page:
         # Without type="html", parsel takes XHTML for XML and its elements land in a namespace.
         self.selector = Selector(text=markup, type="html")
         self.root: etree._Element = self.selector.root
+        # Browsers show what follows </html>; libxml2 leaves it beside the root.
+        self.root.extend(list(self.root.itersiblings("html")))
         self.too_deep = _last_branch_depth(self.root) >= MAX_NESTING
         etree.strip_elements(self.root, "script", "style", "template", with_tail=False)
         self._joined: bytes | None = None

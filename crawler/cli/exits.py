@@ -1,0 +1,7 @@
+"""The exit statuses."""
+
+DONE = 0
+GOAL_MISSED = 1
+BAD_USAGE = 2
+FAILURE = 3
+INTERRUPTED = 130

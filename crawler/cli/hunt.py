@@ -1,0 +1,67 @@
+"""`webhunter hunt`."""
+
+import sys
+from typing import Any
+
+import click
+
+from crawler.cli.options import crawl_options, flag, repeated, request_arguments
+
+STRATEGY_NAMES = (
+    "astar",
+    "bfs",
+    "dfs",
+    "iterative-deepening",
+    "uniform-cost",
+    "best-first",
+    "hill-climbing",
+    "beam",
+    "ida-star",
+    "fish",
+    "shark",
+)
+EXAMPLES = """\b
+Examples:
+  webhunter hunt '"context manager"' docs.python.org --goal 5
+  webhunter hunt 'vacuum (freeze OR wraparound) NOT release' postgresql.org --format jsonl
+  webhunter hunt '"Ada Okafor"' example.edu --hint 'Computer Sciences' --hint faculty --goal 1
+  webhunter hunt '/CVE-\\d{4}-\\d+/' --seeds sites.txt --goal all --every 6h --notify ntfy://my-topic
+"""
+
+
+@click.command(epilog=EXAMPLES)
+@click.argument("query")
+@click.argument("seeds", nargs=-1, metavar="SEED...")
+@click.option("--goal", metavar="N|all", help="Stop at this many hits [default: 10]")
+@flag("--distinct-sites", help="Take one hit from each site, so that the goal counts sites")
+@repeated("--hint", "hints", metavar="TEXT", help="Words that lead the way but need not be on the page")
+@flag("--ignore-case", "-i", help="Ignore case in terms with capitals too")
+@click.option(
+    "--strategy",
+    type=click.Choice(STRATEGY_NAMES, case_sensitive=False),
+    metavar="NAME",
+    help=f"{', '.join(STRATEGY_NAMES)} [default: astar]",
+)
+@click.option("--beam-width", type=int, metavar="N", help="Pages on each level of a beam search [default: 10]")
+@click.option(
+    "--temperament",
+    type=click.Choice(["casual", "moderate", "aggressive", "escalating"], case_sensitive=False),
+    metavar="NAME",
+    help="casual, moderate, aggressive or escalating: links per page and requests at once",
+)
+@repeated("--prefer-tld", "prefer_tlds", metavar="TLD", help="Leave hosts outside this top-level domain for later")
+@flag("--trace", help="Show each choice with its cost, heuristic and reasons")
+@crawl_options
+def hunt(query: str, seeds: tuple[str, ...], **options: Any) -> int:
+    """Find the pages that match QUERY, starting from each SEED.
+
+    QUERY has words (all must appear), "phrases", OR, NOT, (parentheses), prefix* and /regex/. A term with a capital
+    letter is case-sensitive. A SEED is a URL or a bare domain; - reads a list from standard input.
+    """
+    from crawler.cli.launch import Launch
+    from crawler.jobs.hunt.request import Hunt
+
+    launch = Launch.taken_from(options)
+    if not (seeds or options["seed_files"] or sys.stdin is None or sys.stdin.isatty()):
+        seeds = ("-",)
+    return launch.start(Hunt(query, **request_arguments(seeds, options)))

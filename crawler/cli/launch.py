@@ -1,0 +1,78 @@
+"""The three ways to start a crawl from the command line: watched, detached or scheduled."""
+
+import signal
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import click
+
+from crawler.cli.exits import DONE, GOAL_MISSED, INTERRUPTED
+from crawler.cli.output import hit_writer, stop_writing
+from crawler.cli.progress import progress_display
+from crawler.cli.schedules import describe, warn_if_unattended
+from crawler.client import Client
+from crawler.errors import UsageError
+from crawler.jobs.crawl import Crawl
+from crawler.run import Run
+from crawler.summary import summary_of, trace_line
+
+
+@dataclass
+class Launch:
+    redis: str | None = None
+    output: str = "table"
+    quiet: bool = False
+    detach: bool = False
+    every: str | None = None
+    cron: str | None = None
+    timezone: str | None = None
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> Self:
+        return cls(**{field.name: options.pop(field.name) for field in fields(cls)})
+
+    def start(self, crawl: Crawl[Any]) -> int:
+        recurring = self.every is not None or self.cron is not None
+        if self.timezone and not recurring:
+            raise UsageError("--timezone applies only to --cron")
+        with Client(self.redis) as client:
+            if recurring:
+                schedule = client.schedule(crawl, every=self.every, cron=self.cron, timezone=self.timezone)
+                click.echo(schedule.id)
+                self._say(f"Scheduled: {describe(schedule)}")
+                warn_if_unattended(client)
+            elif self.detach:
+                job = client.submit(crawl)
+                click.echo(job)
+                self._say(f"Running detached: webhunter jobs show {job}")
+            else:
+                return self.watch(client.run(crawl), crawl)
+        return DONE
+
+    def watch(self, run: Run[Any], crawl: Crawl[Any]) -> int:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        write, traced = hit_writer(self.output, crawl), 0
+        try:
+            with run, progress_display(self.quiet) as progress:
+                for update in run.updates():
+                    for page in run.pages(traced) if getattr(crawl, "trace", False) else ():
+                        traced = page.number
+                        progress.say(trace_line(page))
+                    if update.results:
+                        progress.erase()
+                        write(update.results)
+                    progress.show(update.status, update.trouble)
+        except KeyboardInterrupt:
+            status = INTERRUPTED
+        except BrokenPipeError:
+            # Whoever was reading, `head` perhaps, has all they wanted.
+            stop_writing()
+            return DONE
+        else:
+            status = DONE if run.status.goal_reached else GOAL_MISSED
+        self._say("\n".join(summary_of(run.status)))
+        return status
+
+    def _say(self, text: str) -> None:
+        if not self.quiet:
+            click.echo(text, err=True)

@@ -1,0 +1,169 @@
+-- A job's life: running, perhaps paused, then finished or failed, and at last deleted.
+
+local ATTACHED_MS = 15000
+local HOSTS_FREED_AT_ONCE = 500
+
+local function set_state(job, state, reason)
+  if job.state == 'running' and job.since then job.elapsed, job.since = job.elapsed + now - job.since, false end
+  job.state, job.reason, job.changed = state, reason or false, now
+  call('SADD', ACTIVE, job.id)
+  -- An entry with no result in it wakes whoever is waiting on the stream.
+  call('XADD', job.prefix .. 'results', '*', 'state', state)
+  wake_coordinator()
+end
+
+local function is_over(job) return job.state == 'finished' or job.state == 'failed' end
+local function elapsed(job) return job.elapsed + (job.since and now - job.since or 0) end
+local function budget_spent(job) return job.max_pages and job.requests >= job.max_pages end
+
+local function finish(job, reason)
+  if reason == 'exhausted' and job.read == 0 then reason = 'unreachable' end
+  set_state(job, (reason == 'unreachable' or reason == 'engine-error') and 'failed' or 'finished', reason)
+  if job.queued + job.delayed > 0 then count(job, 'unvisited', job.queued + job.delayed) end
+  job.queued, job.delayed, job.ended = 0, 0, now
+  call('ZADD', EXPIRING, now + job.retention, job.id)
+  if job.notifies then call('ZADD', OUTBOX, now, job.id) end
+end
+
+-- Ends the job if its goal or a budget is reached, or nothing is left to do.
+local function settle(job)
+  if job.state ~= 'running' then return end
+  if job.goal and job.results >= job.goal then return finish(job, 'goal') end
+  if job.time_limit and elapsed(job) >= job.time_limit then return finish(job, 'time-limit') end
+  if job.leased > 0 then return end
+  while job.queued + job.delayed == 0 do
+    local seed = call('LPOP', job.prefix .. 'reserve')
+    if not seed then return finish(job, 'exhausted') end
+    offer_seeds(job, { cjson.decode(seed) })
+  end
+  if budget_spent(job) then finish(job, 'max-pages') end
+end
+
+-- Frees a part of the frontier, so that a job with a million hosts does not stall Redis. True when all is freed.
+local function free_frontier(job)
+  local scan = call('HSCAN', job.prefix .. 'hosts', job.freed or 0, 'COUNT', HOSTS_FREED_AT_ONCE)
+  for i = 1, #scan[2], 2 do call('UNLINK', job.prefix .. 'queue:' .. scan[2][i]) end
+  job.freed = scan[1]
+  if scan[1] ~= '0' then return false end
+  for _, part in ipairs(FRONTIER_PARTS) do call('UNLINK', job.prefix .. part) end
+  return true
+end
+
+local function delete(job)
+  repeat until free_frontier(job)
+  for _, part in ipairs(RECORD_PARTS) do call('UNLINK', job.prefix .. part) end
+  call('UNLINK', job_key(job.id), job.prefix .. 'notify')
+  call('SREM', ACTIVE, job.id)
+  for _, index in ipairs({ JOBS, EXPIRING, OUTBOX }) do call('ZREM', index, job.id) end
+  if job.schedule then call('ZREM', schedule_key(job.schedule) .. ':runs', job.id) end
+end
+
+local function create(id, plan, extra)
+  write_hash(job_key(id), { state = 'running', created = now, elapsed = 0, revision = 0, arrivals = 0, queued = 0,
+    delayed = 0, leased = 0, requests = 0, pages = 0, read = 0, results = 0, last_result = 0 })
+  write_hash(job_key(id), plan.limits)
+  write_hash(job_key(id), extra)
+  local job = load_job(id)
+  call('SET', job.prefix .. 'spec', plan.spec)
+  call('SET', job.prefix .. 'secrets', plan.secrets)
+  if plan.notify then
+    call('SET', job.prefix .. 'notify', cjson.encode(plan.notify))
+    job.notifies = 1
+  end
+  for _, seed in ipairs(plan.reserve or {}) do call('RPUSH', job.prefix .. 'reserve', cjson.encode(seed)) end
+  offer_seeds(job, plan.seeds)
+  call('ZADD', JOBS, now, id)
+  call('SADD', ACTIVE, id)
+  wake_coordinator()
+  save(job)
+end
+
+function op.submit(args)
+  refuse_when_full()
+  if call('EXISTS', job_key(args.job)) == 0 then
+    create(args.job, args.plan, { attached_until = args.attached and now + ATTACHED_MS })
+  end
+end
+
+-- Returns the state that the job was in, or nothing if there is no such job.
+function op.control(args)
+  proceed_when_full()
+  local job = load_job(args.job)
+  if not job then return end
+  local before = job.state
+  if args.action == 'delete' then
+    delete(job)
+    return before
+  elseif args.action == 'pause' and before == 'running' then
+    set_state(job, 'paused', args.reason)
+  elseif args.action == 'resume' and before == 'paused' then
+    set_state(job, 'running')
+    job.attached_until = args.attached and now + ATTACHED_MS
+  elseif args.action == 'stop' and not is_over(job) then
+    finish(job, 'stopped')
+  end
+  save(job)
+  return before
+end
+
+-- A job that a command is watching is paused when that command dies, and goes on if it was only asleep.
+function op.attend(args)
+  refuse_when_full()
+  local job = load_job(args.job)
+  if not job or not job.attached_until then return end
+  if job.reason == 'abandoned' then set_state(job, 'running') end
+  job.attached_until = now + ATTACHED_MS
+  save(job)
+end
+
+local function pairs_of(flat, convert)
+  local map = {}
+  for i = 1, #flat, 2 do map[flat[i]] = convert(flat[i + 1]) end
+  return map
+end
+
+local function status_of(id)
+  local job = load_job(id)
+  if not job then return nil end
+  local soonest = call('ZRANGE', job.prefix .. 'waiting', 0, 0, 'WITHSCORES')[2]
+  local stalled = soonest and job.leased == 0 and call('ZCARD', job.prefix .. 'ready') == 0
+  return {
+    id = id, kind = job.kind, title = job.title, state = job.state, reason = job.reason, schedule = job.schedule,
+    created = job.created / 1000, ended = job.ended and job.ended / 1000, seconds = elapsed(job) / 1000,
+    goal = job.goal, results = job.results, requests = job.requests, pages = job.pages, leased = job.leased,
+    queued = job.queued + job.delayed, detached = not job.attached_until,
+    wait = stalled and math.max(soonest - now, 0) / 1000 or 0,
+    outcomes = pairs_of(call('HGETALL', job.prefix .. 'tally'), tonumber),
+  }
+end
+
+-- One JSON text for each job that still exists.
+function op.status(args)
+  local ids = args.jobs or call('ZREVRANGE', args.schedule and schedule_key(args.schedule) .. ':runs' or JOBS, 0, args.limit - 1)
+  local found = {}
+  for _, id in ipairs(ids) do
+    local status = status_of(id)
+    if status then found[#found + 1] = cjson.encode(status) end
+  end
+  return found
+end
+
+-- Takes a notification that is due, and hides it until its next try in case the sender dies.
+function op.take_notification(args)
+  local id = call('ZRANGEBYSCORE', OUTBOX, '-inf', now, 'LIMIT', 0, 1)[1]
+  if not id then return end
+  proceed_when_full()
+  call('ZADD', OUTBOX, now + args.hidden, id)
+  return { id, call('GET', job_key(id) .. ':notify'), call('HINCRBY', job_key(id), 'deliveries', 1) }
+end
+
+function op.settle_notification(args)
+  proceed_when_full()
+  local key = job_key(args.job) .. ':notify'
+  if #args.remaining == 0 then
+    call('ZREM', OUTBOX, args.job)
+    call('DEL', key)
+  elseif call('SET', key, cjson.encode(args.remaining), 'XX') then
+    call('ZADD', OUTBOX, now + args.wait, args.job)
+  end
+end

@@ -1,0 +1,92 @@
+-- The keys, the clock and the job record. All the files in this folder are joined into one script.
+
+local call = redis.call
+local clock = call('TIME')
+local now = clock[1] * 1000 + clock[2] / 1000
+local op = {}
+
+local JOBS = 'wh:jobs' -- sorted set: job by creation time
+local ACTIVE = 'wh:active' -- set: jobs that the coordinator must look at
+local EXPIRING = 'wh:expiring' -- sorted set: ended job by the time it is deleted
+local OUTBOX = 'wh:outbox' -- sorted set: ended job by the time its notification is next tried
+local LEASES = 'wh:leases' -- hash: token to lease
+local LEASE_ENDS = 'wh:lease-ends' -- sorted set: token by the time it lapses
+local WORKERS = 'wh:workers' -- hash: worker to its slots and last heartbeat
+local COORDINATORS = 'wh:coordinators' -- sorted set: coordinator by the time it is presumed dead
+local LEADER = 'wh:leader' -- string: the coordinator that starts shifts
+local METRICS = 'wh:metrics' -- hash: counters over all jobs
+local WAKE = 'wh:wake' -- list: a token here cuts the coordinator's sleep short
+local SCHEDULES = 'wh:schedules' -- sorted set: schedule by the time it is due
+
+-- Freed when a job ends.
+local FRONTIER_PARTS = {
+  'urls', -- hash, the dedupe set: fingerprint to entry
+  'ready', -- sorted set: host that may be fetched now, by its best URL's score
+  'waiting', -- sorted set: host by the time it may be fetched
+  'delayed', -- sorted set: fingerprint and host, by the time of the retry
+  'hosts', -- hash: every host met, and whether its robots.txt is known
+  'notes', -- hash: fingerprint to the evidence pooled on it
+  'lessons', -- string: the counters that the heuristic learns from
+  'children', -- hash: page number to its links, under a depth limit
+  'identities', -- set: what the results so far are, to drop repeats
+  'reserve', -- list: seeds for when the frontier runs dry
+  'cookies', -- hash: site to cookies
+  'shifts', -- sorted set: shift by the time it is presumed dead
+  'secrets', -- string: the logins and headers that the job sends
+} -- and 'queue:HOST', sorted set: fingerprint by cost plus heuristic
+
+-- Kept until the job is deleted.
+local RECORD_PARTS = {
+  'spec', -- string: what was asked for
+  'roots', -- set: where seeds redirected to
+  'tally', -- hash: outcome to count
+  'pages', -- hash: page number to its outcome and its place in the search tree
+  'results', -- stream
+}
+
+local LEASE_MS = 10000
+
+local function job_key(id) return 'wh:job:' .. id end
+local function host_key(host) return 'wh:host:' .. host end
+local function schedule_key(id) return 'wh:schedule:' .. id end
+
+local TEXT_FIELDS = { state = true, reason = true, kind = true, title = true, schedule = true, suspect = true }
+
+-- A job's hash as a table; assignments are remembered, and `save` writes them.
+local function load_job(id)
+  local flat = call('HGETALL', job_key(id))
+  if #flat == 0 then return nil end
+  local stored = {}
+  for i = 1, #flat, 2 do
+    stored[flat[i]] = TEXT_FIELDS[flat[i]] and flat[i + 1] or tonumber(flat[i + 1])
+  end
+  stored.id, stored.prefix = id, job_key(id) .. ':'
+  return setmetatable({}, { __index = stored })
+end
+
+local function write_hash(key, fields)
+  local flat = {}
+  for name, value in pairs(fields) do
+    if value == false then
+      call('HDEL', key, name)
+    else
+      flat[#flat + 1], flat[#flat + 2] = name, value
+    end
+  end
+  if #flat > 0 then call('HSET', key, unpack(flat)) end
+end
+
+local function save(job) write_hash(job_key(job.id), job) end
+
+local function wake_coordinator()
+  if call('LLEN', WAKE) == 0 then call('LPUSH', WAKE, 1) end
+end
+
+-- Redis lets a script that has begun to write go on past maxmemory. So work that only adds begins with a write
+-- that a full Redis refuses, and work that finishes or frees something begins with one that it allows.
+local function refuse_when_full() call('SET', 'wh:writable', 1) end
+local function proceed_when_full() call('DEL', 'wh:nothing') end
+
+local function each_batch(items, size, act)
+  for first = 1, #items, size do act(unpack(items, first, math.min(first + size - 1, #items))) end
+end

@@ -1,0 +1,236 @@
+"""What passes between Python and the Lua scripts. Durations are in milliseconds unless a name says otherwise."""
+
+from datetime import UTC, datetime
+from typing import Literal
+
+from msgspec import Struct, field
+
+from crawler.web.outcomes import NEVER_REQUESTED
+from crawler.web.urls import fingerprint, host_of
+
+FIRST = -1_000_000.0
+"""The priority of seeds and redirects. Evidence does not move a link whose priority is near it."""
+
+State = Literal["running", "paused", "finished", "failed"]
+
+
+class Extra(Struct, omit_defaults=True):
+    """What only some frontier entries need."""
+
+    role: str = ""
+    """Empty for an ordinary page. The engine knows `seed` and `guessed-seed`; a kind of job may add its own."""
+    carry: float = 0.0
+    tries: int = 0
+    via: tuple[str, ...] = ()
+    """The URLs that redirected here."""
+    cookie_set: bool = False
+    rut: tuple[int, int] | None = None
+
+
+class Offer(Struct, omit_defaults=True):
+    fingerprint: str
+    host: str
+    url: str
+    priority: float
+    anchor: str = ""
+    cost: float = 0.0
+    note: str = ""
+    beside: bool = False
+    extra: Extra | None = None
+
+
+def offer(url: str, priority: float, *, role: str = "", anchor: str = "") -> Offer:
+    return Offer(fingerprint(url), host_of(url), url, priority, anchor, extra=Extra(role) if role else None)
+
+
+class Lease(Struct):
+    token: str
+    url: str
+    host: str
+    depth: int
+    cost: float
+    priority: float
+    extra: Extra
+    anchors: list[str]
+    host_cost: float
+    number: int
+    dry_for: int
+    """Pages since the last result."""
+    revision: int
+    has_cookies: bool
+    note: str = ""
+
+
+class Claim(Struct):
+    lease: Lease | None = None
+    over: bool = False
+    wait: float = 0.0
+    booked: bool = False
+    """Whether a host will be ready for this shift after the wait."""
+
+
+class Contact(Struct, omit_defaults=True):
+    """How a host answered. With no latency, a request may have been sent but nothing is known of it."""
+
+    latency: float | None = None
+    failed: bool = False
+    throttled: bool = False
+    retry_after: float = 0.0
+
+
+class PageRecord(Struct, omit_defaults=True):
+    """A URL whose turn came. The worker gives the outcome; the commit adds its place in the search tree."""
+
+    outcome: str
+    detail: str = ""
+    priority: float | None = None
+    heuristic: float | None = None
+    reasons: tuple[str, ...] = ()
+    number: int = 0
+    url: str = ""
+    parent: int = 0
+    anchor: str = ""
+    depth: int = 0
+    cost: float = 0.0
+    role: str = ""
+
+
+class Finding(Struct):
+    data: str
+    identities: list[str]
+    """A result that shares any of these with an earlier one is a repeat. The first also names it across runs."""
+
+
+class Report(Struct, omit_defaults=True):
+    """Everything that one visit changes. Without a `page`, the URL goes back to the frontier."""
+
+    token: str
+    page: PageRecord | None = None
+    wait: float = 0.0
+    rest: float = 0.0
+    """Like `wait`, but for all the URLs of the host."""
+    failed_try: bool = False
+    requested: bool = False
+    read: bool = False
+    contact: Contact | None = None
+    crawl_delay: float | None = None
+    cookies: tuple[str, str] | None = None
+    root: str | None = None
+    parallel: int | None = None
+    links: list[Offer] = field(default_factory=list)
+    reserve: list[Offer] = field(default_factory=list)
+    skipped: dict[str, list[str]] = field(default_factory=dict)
+    results: list[Finding] = field(default_factory=list)
+    learned: dict[int, int] = field(default_factory=dict)
+    reviewed: list[tuple[str, float]] = field(default_factory=list)
+
+
+class Limits(Struct, omit_defaults=True):
+    """The part of a job's settings that claim and commit enforce."""
+
+    kind: str
+    title: str
+    delay: float
+    local_delay: float
+    per_host: int
+    retention: float
+    host_weight: float
+    goal: int | None = None
+    max_pages: int | None = None
+    time_limit: float | None = None
+    max_depth: int | None = None
+    parallel: int | None = None
+    beam_width: int | None = None
+    informed: Literal[1] | None = None
+
+
+class Plan(Struct, omit_defaults=True):
+    """A job that is ready to start."""
+
+    limits: Limits
+    spec: str
+    secrets: str
+    seeds: list[Offer]
+    reserve: list[Offer] = field(default_factory=list)
+    notify: list[str] = field(default_factory=list)
+
+
+class JobStatus(Struct, frozen=True):
+    id: str
+    kind: str
+    title: str
+    state: State
+    created: float
+    seconds: float
+    """Spent running, pauses left out."""
+    results: int
+    requests: int
+    pages: int
+    queued: int
+    leased: int
+    detached: bool
+    wait: float
+    """Seconds until a host may be asked again, when all are resting."""
+    outcomes: dict[str, int]
+    reason: str | None = None
+    goal: int | None = None
+    ended: float | None = None
+    schedule: str | None = None
+
+    @property
+    def created_at(self) -> datetime:
+        return datetime.fromtimestamp(self.created, UTC)
+
+    @property
+    def over(self) -> bool:
+        return self.state in ("finished", "failed")
+
+    @property
+    def goal_reached(self) -> bool:
+        return self.reason == ("exhausted" if self.goal is None else "goal")
+
+    @property
+    def visited(self) -> dict[str, int]:
+        return {name: count for name, count in self.outcomes.items() if count and name not in NEVER_REQUESTED}
+
+    @property
+    def skipped(self) -> dict[str, int]:
+        return {name: count for name, count in self.outcomes.items() if count and name in NEVER_REQUESTED}
+
+
+class Demand(Struct):
+    job: str
+    wanted: int
+    running: int
+
+
+class Tick(Struct):
+    leader: bool
+    slots: int = 0
+    lapsed: int = 0
+    demands: list[Demand] = field(default_factory=list)
+
+
+class Census(Struct):
+    workers: int
+    slots: int
+    coordinators: int
+    schedulers: int
+    running: int
+    detached: int
+    queued: int
+    ready_hosts: int
+    leases: int
+    notifications: int
+    counters: dict[str, int]
+
+    @property
+    def shortage(self) -> str:
+        """What must be started before a job can move; empty if nothing."""
+        missing = [name for name, count in (("coordinator", self.coordinators), ("worker", self.workers)) if not count]
+        commands = " and ".join(f"`webhunter {name}`" for name in missing)
+        return f"no {' or '.join(missing)} is running; start {commands} with the same Redis URL" if missing else ""
+
+    @property
+    def has_detached_work(self) -> bool:
+        return bool(self.detached or self.notifications)

@@ -1,0 +1,62 @@
+"""A job as one worker process holds it: its reader, its bounds, and how its requests are dressed."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+import msgspec
+
+from crawler import __version__
+from crawler.frontier.connection import Connection
+from crawler.frontier.robots_cache import RobotsCache
+from crawler.frontier.work import Frontier, StoredJob
+from crawler.jobs.crawl import Secrets
+from crawler.jobs.visit import Bounds, Reader
+from crawler.runtime.presence import Hold
+from crawler.units import byte_count, seconds
+from crawler.web.fetch import Request
+from crawler.web.robots import AGENT
+from crawler.web.scope import Scope
+from crawler.web.urls import host_of, origin_of
+
+ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
+
+
+class Assignment:
+    def __init__(self, connection: Connection, frontier: Frontier, stored: StoredJob, revision: int) -> None:
+        spec = msgspec.json.decode(stored.spec)
+        self.revision = revision
+        self.frontier = frontier
+        self.robots_cache = RobotsCache(connection, frontier.job)
+        self.reader: Reader = import_module(f"crawler.jobs.{spec['kind']}.reader").READER(spec)
+        self.secrets = msgspec.json.decode(stored.secrets, type=Secrets)
+
+        crawl = self._crawl = self.reader.crawl
+        seeds = [*spec["options"]["seeds"], *crawl.reserve]
+        self.bounds = Bounds(Scope(crawl.scope, [*seeds, *stored.roots], crawl.include, crawl.exclude), self.reader)
+        self._named_hosts = {host_of(seed) for seed in seeds}
+        self._timeout = seconds(crawl.timeout, "timeout")
+        self._max_size = byte_count(crawl.max_size, "max-size")
+        contact = f"; {crawl.contact}" if crawl.contact else ""
+        self._headers = {"User-Agent": f"{AGENT}/{__version__} (crawler; obeys robots.txt{contact})", "Accept": ACCEPT}
+        if crawl.contact:
+            self._headers["From"] = crawl.contact
+
+    def request(
+        self, url: str, hold: Hold, reads: Callable[[str], bool], cookie: str = "", max_bytes: int | None = None
+    ) -> Request:
+        headers = self._headers | self.secrets.headers_by_origin.get(origin_of(url), {})
+        if cookie:
+            # A cookie that the site has set replaces the user's cookie of the same name.
+            pairs = filter(None, f"{headers.get('Cookie', '')}; {cookie}".split("; "))
+            headers["Cookie"] = "; ".join({pair.partition("=")[0]: pair for pair in pairs}.values())
+        return Request(
+            url,
+            headers,
+            self._timeout,
+            max_bytes or self._max_size,
+            reads,
+            private_allowed=self._crawl.allow_private or host_of(url) in self._named_hosts,
+            proxy=self.secrets.proxy,
+            may_send=hold.may_send,
+            called_off=hold.called_off,
+        )

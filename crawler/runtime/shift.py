@@ -1,0 +1,113 @@
+"""A shift: a few seconds of claim, fetch and commit for one job. Losing or repeating one is harmless."""
+
+import random
+import secrets
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import suppress
+
+from crawler.errors import RedisUnavailableError
+from crawler.frontier.connection import Connection
+from crawler.frontier.records import Claim, Lease, Report
+from crawler.frontier.work import LEASE_SECONDS, Frontier
+from crawler.runtime.assignment import Assignment
+from crawler.runtime.presence import Hold, Presence
+from crawler.runtime.visitor import Visitor
+
+# Lengths vary so that shifts which began together do not end together.
+SHIFT_SECONDS = (2.0, 4.0)
+IDLE_SECONDS = 1.5
+_JOBS_HELD = 32
+
+
+class Worker:
+    """What the shifts in one process share."""
+
+    def __init__(self, connection: Connection, presence: Presence) -> None:
+        self._connection = connection
+        self._presence = presence
+        self._visitors: OrderedDict[str, Visitor] = OrderedDict()
+        self._loading = threading.Lock()
+
+    def work_shift(self, job: str, shift: str) -> int:
+        """Returns the number of pages finished."""
+        frontier = Frontier(self._connection, job)
+        pages = 0
+        with suppress(RedisUnavailableError), self._presence.on_shift(shift, job):
+            for report in self._reports(frontier):
+                pages += report.page is not None
+            frontier.end_shift(shift)
+        return pages
+
+    def _reports(self, frontier: Frontier) -> Iterator[Report]:
+        busy_at = time.monotonic()
+        ends = busy_at + random.uniform(*SHIFT_SECONDS)
+
+        def goes_on() -> bool:
+            return time.monotonic() < ends and not self._presence.stopping.is_set()
+
+        claim: Claim | None = None
+        hold = _new_hold()
+        while claim or goes_on():
+            if claim is None:
+                hold = _new_hold()
+                claim = frontier.claim(hold.token)
+            if claim.over:
+                return
+            if claim.lease is None:
+                if not claim.booked and time.monotonic() - busy_at > IDLE_SECONDS:
+                    return
+                time.sleep(claim.wait / 1000)
+                # A host is counting on a booked shift to come back for it.
+                ends = max(ends, time.monotonic() + 0.05) if claim.booked else ends
+                claim = None
+                continue
+            self._presence.keep(held := hold)
+            try:
+                visitor = self._visitor(frontier, claim.lease)
+                report, visit = visitor.visit(claim.lease, held) if visitor else (Report(held.token), None)
+                hold = _new_hold()
+                settled, claim = _commit(frontier, report, hold.token if goes_on() else None)
+            finally:
+                self._presence.drop(held)
+            if settled is not None:
+                if visit:
+                    visit.committed(settled)
+                yield report
+            busy_at = time.monotonic()
+
+    def _visitor(self, frontier: Frontier, lease: Lease) -> Visitor | None:
+        """None if the job has just been deleted."""
+        visitor = self._visitors.get(frontier.job)
+        if visitor and visitor.job.revision >= lease.revision:
+            return visitor
+        with self._loading:
+            visitor = self._visitors.get(frontier.job)
+            if not visitor or visitor.job.revision < lease.revision:
+                stored = frontier.stored_job()
+                if stored is None:
+                    return None
+                visitor = Visitor(Assignment(self._connection, frontier, stored, lease.revision))
+                self._visitors[frontier.job] = visitor
+                if len(self._visitors) > _JOBS_HELD:
+                    self._visitors.popitem(last=False)
+            return visitor
+
+
+def _new_hold() -> Hold:
+    return Hold(secrets.token_hex(8), time.monotonic())
+
+
+def _commit(frontier: Frontier, report: Report, next_token: str | None) -> tuple[list[int] | None, Claim | None]:
+    """A commit may be replayed safely, so it is tried for as long as its lease could last."""
+    give_up = time.monotonic() + LEASE_SECONDS
+    while True:
+        try:
+            return frontier.commit_and_claim(report, next_token) if next_token else (frontier.commit(report), None)
+        except RedisUnavailableError:
+            if time.monotonic() > give_up:
+                raise
+            next_token = None
+            time.sleep(0.2)

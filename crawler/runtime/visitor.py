@@ -1,0 +1,116 @@
+"""The one fetch path: from a lease to the report that is committed."""
+
+import msgspec
+
+from crawler.errors import ClusterError
+from crawler.frontier.records import FIRST, Contact, Lease, Offer, PageRecord, Report
+from crawler.jobs.visit import Visit
+from crawler.runtime import logs
+from crawler.runtime.assignment import Assignment
+from crawler.runtime.gate import Gate, contact_of
+from crawler.runtime.presence import Hold
+from crawler.web.cookies import cookie_header, with_cookies
+from crawler.web.fetch import Response, fetch
+from crawler.web.outcomes import WORTH_RETRYING, Outcome, Skip
+from crawler.web.scope import site_of
+from crawler.web.transport import CalledOffError
+from crawler.web.urls import canonical, digest, fingerprint, host_of, is_web, resolve
+
+MAX_TRIES = 3
+MAX_REDIRECTS = 10
+RETRY_MS = 1000
+_SEED_ROLES = ("seed", "guessed-seed")
+
+
+class Visitor:
+    def __init__(self, job: Assignment) -> None:
+        self.job = job
+        self._gate = Gate(job)
+
+    def visit(self, lease: Lease, hold: Hold) -> tuple[Report, Visit | None]:
+        """Makes at most one request. No page can make it raise."""
+        report = Report(lease.token)
+        try:
+            return report, self._visit(lease, hold, report)
+        except (CalledOffError, ClusterError):
+            return Report(lease.token, contact=report.contact), None
+        except Exception as error:
+            logs.exception("a page could not be read", job=self.job.frontier.job, url=lease.url)
+            record = PageRecord(Outcome.UNREADABLE, ascii(error)[:200])
+            return Report(lease.token, record, requested=report.requested, contact=report.contact), None
+
+    def _visit(self, lease: Lease, hold: Hold, report: Report) -> Visit | None:
+        rules = self._gate.rules(lease, hold, report)
+        if rules is None:
+            self._fall_back_to_http(lease, report)
+            return None
+        report.crawl_delay = 1000 * rules.crawl_delay
+        if not rules.allow(lease.url):
+            report.page = PageRecord(Outcome.ROBOTS_DISALLOWED)
+            return None
+
+        response = self._fetch(lease, hold, report)
+        if response.outcome in WORTH_RETRYING and lease.extra.tries + 1 < MAX_TRIES:
+            report.failed_try, report.wait = True, RETRY_MS * 2**lease.extra.tries
+            return None
+        report.page = PageRecord(response.outcome, response.detail, lease.priority)
+        visit = Visit(lease, response, report.page, report, rules, self.job.bounds, self.job.frontier)
+        if response.outcome is Outcome.REDIRECTED:
+            self._redirect(visit)
+        elif response.outcome is Outcome.FETCHED:
+            self.job.reader.read(visit)
+            report.read = True
+        return visit
+
+    def _fetch(self, lease: Lease, hold: Hold, report: Report) -> Response:
+        job, url = self.job, lease.url
+        jar = job.frontier.cookies(site_of(url)) if lease.has_cookies else ""
+        request = job.request(url, hold, lambda media: job.reader.reads(lease, media), jar and cookie_header(jar, url))
+        report.contact = Contact()
+        response = fetch(request)
+        report.contact = contact_of(response)
+        report.requested = report.contact is not None
+        if "Set-Cookie" in response.headers:
+            updated = with_cookies(jar, url, response.headers.getlist("Set-Cookie"))
+            report.cookies = (site_of(url), updated) if updated != jar else None
+        return response
+
+    def _redirect(self, visit: Visit) -> None:
+        """The target is queued like any link, so scope, robots.txt, address and delay are checked at every hop."""
+        lease, record, bounds = visit.lease, visit.record, self.job.bounds
+        target = resolve(lease.url, visit.response.location) if visit.response.location else None
+        if target is None:
+            record.outcome, record.detail = Outcome.BAD_REDIRECT, "its Location is missing or malformed"
+            return
+        record.detail = target[:300]
+        via = (*lease.extra.via, lease.url)
+        cookie_set = lease.extra.cookie_set or visit.report.cookies is not None
+        # Sites send a visitor round once to see a cookie come back.
+        if len(via) > MAX_REDIRECTS or via.count(target) > cookie_set:
+            record.outcome = Outcome.REDIRECT_LOOP
+            return
+        if lease.extra.role in _SEED_ROLES and is_web(target):
+            refusal = Skip.EXCLUDED if bounds.scope.excludes(target) else None
+            visit.report.root = None if refusal else target
+        else:
+            refusal = bounds.scope.refusal(target) if lease.extra.role else bounds.refusal(target)
+        if refusal:
+            visit.skip(target, refusal)
+            return
+        # A target that differs only by a session parameter shares its fingerprint with the URL that led to it.
+        repeat = canonical(target) in map(canonical, via)
+        name = digest(f"{len(via)} {target}") if repeat else fingerprint(target)
+        role = "seed" if lease.extra.role in _SEED_ROLES else lease.extra.role
+        extra = msgspec.structs.replace(lease.extra, role=role, tries=0, via=via, cookie_set=cookie_set)
+        anchor = lease.anchors[-1]
+        visit.report.links.append(
+            Offer(name, host_of(target), target, FIRST, anchor, lease.cost, lease.note, beside=True, extra=extra)
+        )
+
+    def _fall_back_to_http(self, lease: Lease, report: Report) -> None:
+        """A seed typed without a scheme is tried over HTTP if nothing listens for HTTPS."""
+        silent = report.page and report.page.outcome in (Outcome.CONNECTION_FAILED, Outcome.TIMED_OUT)
+        if silent and lease.extra.role == "guessed-seed":
+            url = "http" + lease.url.removeprefix("https")
+            extra = msgspec.structs.replace(lease.extra, role="seed", tries=0)
+            report.links.append(Offer(fingerprint(url), lease.host, url, FIRST, beside=True, extra=extra))

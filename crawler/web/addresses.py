@@ -1,0 +1,24 @@
+"""Which network addresses a crawler may be led to by a stranger's page."""
+
+from ipaddress import IPv6Address, IPv6Network, ip_address
+
+LOCAL_HOSTS = frozenset({"localhost", "127.0.0.1", "[::1]"})
+_NAT64 = IPv6Network("64:ff9b::/96")
+_GLOBAL_UNICAST = IPv6Network("2000::/3")
+
+
+def is_public(address: str) -> bool:
+    parsed = ip_address(address.partition("%")[0])
+    if isinstance(parsed, IPv6Address):
+        # These forms carry an IPv4 address, and `is_global` does not look inside them.
+        inner = ip_address(parsed.packed[-4:]) if parsed in _NAT64 else parsed.ipv4_mapped or parsed.sixtofour
+        if inner:
+            return is_public(str(inner))
+        if parsed not in _GLOBAL_UNICAST:
+            return False
+    return parsed.is_global and not parsed.is_multicast
+
+
+def is_address(host: str) -> bool:
+    """For a host that the URL parser has normalised: only an IPv4 address can end in a number."""
+    return host.startswith("[") or host.rpartition(".")[2].isdecimal()

@@ -1,0 +1,60 @@
+"""Parts of a site that never end: paths that repeat, and calendars or counters that page on with nothing new."""
+
+import re
+from typing import NamedTuple
+
+from crawler.web.page import Page
+from crawler.web.urls import path_of
+
+MAX_URL_LENGTH = 2048
+MAX_SEGMENTS = 40
+MAX_DULL_DATES = 24
+MAX_DULL_NUMBERS = 500
+# Two pages whose letters differ in number by less than this differ by no more than the names of a month and a day.
+_SAME_SIZE = 24
+
+_REPEATING = re.compile(r"((?:/[^/]*[^/\d][^/]*){1,4}?)\1{3}/")
+_DIGITS = re.compile(r"\d+")
+_DATED = re.compile(
+    r"(?<!\d)(?:19|2\d)\d\d[-/_]?(?:0?[1-9]|1[0-2])(?:[-/_]?[0-3]?\d)?(?!\d)|(?:calendar|year|month|week|date|day)\W+-?\d",
+    re.IGNORECASE,
+)
+_NOT_LETTERS = b"0123456789 \t\r\n"
+
+
+class Rut(NamedTuple):
+    """How many pages along a run of dated or numbered URLs said nothing new, and the size of the last."""
+
+    dull: int
+    size: int
+
+
+def is_endless_path(url: str) -> bool:
+    if len(url) > MAX_URL_LENGTH or "///" * 2 in url:
+        return True
+    slashes = url.count("/")
+    return slashes > MAX_SEGMENTS or (slashes > 6 and bool(_REPEATING.search(path_of(url))))
+
+
+class RutWatch:
+    """Follows a run from one page to its links."""
+
+    def __init__(self, page: Page, rut: Rut | None) -> None:
+        self._page = page
+        self._before = rut
+        self._dated = bool(_DATED.search(page.url))
+        self._shape = _DIGITS.sub("0", page.url) if _DIGITS.search(page.url.split("/", 3)[3]) else None
+        self._here: Rut | None = None
+
+    def continued_by(self, url: str) -> Rut | None:
+        """The run that a link would continue, if any."""
+        if not ((self._dated and _DATED.search(url)) or (self._shape and _DIGITS.sub("0", url) == self._shape)):
+            return None
+        if self._here is None:
+            size = len(self._page.joined.translate(None, _NOT_LETTERS))
+            before = self._before
+            self._here = Rut(before.dull + (abs(size - before.size) < _SAME_SIZE) if before else 0, size)
+        return self._here
+
+    def is_endless(self, rut: Rut) -> bool:
+        return rut.dull >= (MAX_DULL_DATES if self._dated else MAX_DULL_NUMBERS)

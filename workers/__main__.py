@@ -1,0 +1,108 @@
+"""Runs a Celery worker for each core, and replaces any that dies. The imports are done once, before the forks."""
+
+import argparse
+import gc
+import os
+import signal
+import sys
+import threading
+import time
+from importlib import import_module
+from multiprocessing import get_context, parent_process
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+from crawler.errors import WebHunterError
+from crawler.frontier.connection import Connection
+from crawler.runtime import logs
+from crawler.settings import setting
+from workers.app import run_worker
+
+DEFAULT_CONCURRENCY = 64
+_RESTART_SECONDS = 0.5
+_PRELOADED = (
+    "celery.apps.worker",
+    "celery.concurrency.thread",
+    "celery.worker.consumer",
+    "celery.worker.components",
+    "kombu.transport.redis",
+    "crawler.jobs.hunt.reader",
+)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m workers")
+    parser.add_argument("--processes", type=int, default=_cores())
+    parser.add_argument("--concurrency", type=int, default=DEFAULT_CONCURRENCY)
+    parser.add_argument("--after", type=Path, help="wait until this file exists")
+    options = parser.parse_args()
+    logs.configure("worker")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for module in _PRELOADED:
+        import_module(module)
+    while options.after and not options.after.exists():
+        time.sleep(0.01)
+    redis_url = setting("redis_url", "")
+    try:
+        connection = Connection(redis_url)
+        connection.check_format()
+        connection.close()
+    except WebHunterError as error:
+        logs.warning(str(error))
+        return 3
+    # Nothing imported so far will be garbage, so the collector need never walk it again.
+    gc.freeze()
+    _keep_running(options.processes, redis_url, options.concurrency)
+    return 0
+
+
+def _keep_running(count: int, redis_url: str, concurrency: int) -> None:
+    stopping = False
+    processes: list[BaseProcess] = []
+
+    def start() -> BaseProcess:
+        process = get_context("fork").Process(target=_child, args=(redis_url, concurrency))
+        process.start()
+        return process
+
+    def stop(*_: object) -> None:
+        nonlocal stopping
+        stopping = True
+        for process in processes:
+            process.terminate()
+
+    signal.signal(signal.SIGTERM, stop)
+    signal.signal(signal.SIGINT, stop)
+    while len(processes) < count and not stopping:
+        processes.append(start())
+    while processes:
+        ended = wait([process.sentinel for process in processes])
+        for process in [process for process in processes if process.sentinel in ended]:
+            process.join()
+            processes.remove(process)
+            if not stopping:
+                time.sleep(_RESTART_SECONDS)
+            if not stopping:
+                logs.warning("a worker process died; starting another", exit_code=process.exitcode)
+                processes.append(start())
+
+
+def _child(redis_url: str, concurrency: int) -> None:
+    def end_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    run_worker(redis_url, concurrency)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
