@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from crawler.guidance.estimate import Estimator
+from crawler.guidance.estimate.lessons import LESSON_SLOTS as LESSON_SLOTS
 from crawler.guidance.matching import Matcher, words_of
 from crawler.guidance.scene import Scene
 from crawler.guidance.strategies import STRATEGIES, Candidate
 from crawler.web.links import Link
 
-LESSON_SLOTS = 2048
 _ROUTE = struct.Struct("<Hf")
 
 
@@ -73,7 +73,7 @@ class Navigator:
         return self.estimator.estimate([evidence], counters)[0], self.estimator.reasons(evidence, counters)
 
     def _rank_informed(self, scene: Scene, links: Sequence[Link], memory: Memory) -> Ranking:
-        learned = self.estimator.learn(scene)
+        learned = self.estimator.learn(scene, memory.notes.count(b""))
         lessons = _with_increments(memory.lessons, learned)
         evidence = self.estimator.observe(scene, links, [evidence_in(note) for note in memory.notes], lessons)
         routes = []

@@ -1,37 +1,69 @@
-"""The heuristic: an estimate of how many requests lie between a link and the next hit."""
+"""The heuristic: an estimate of how many requests lie between a link and the next hit. See docs/link-choice.md."""
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from crawler.guidance.estimate.evidence import Floats, pool, to_rows
+from crawler.guidance.estimate.features import features_of
+from crawler.guidance.estimate.lessons import Lessons, increments
+from crawler.guidance.estimate.network import Network, shipped_network
+from crawler.guidance.estimate.reasons import main_reasons
+from crawler.guidance.estimate.sighting import sight
+from crawler.guidance.estimate.terms import Terms
 from crawler.guidance.scene import Scene
 from crawler.web.links import Link
 
 REVIEW_SIZE = 1000
 """How many of a host's best waiting links are scored again in a review."""
+MAX_ESTIMATE = 20.0
+_SCORED_AT_ONCE = 2048
 
 
 class Estimator:
     """Holds no state of the hunt. Evidence and lessons live in Redis, so that all workers share them."""
 
     def __init__(self, phrases: Sequence[Sequence[str]], hints: Sequence[Sequence[str]]) -> None:
-        self._words = {word for phrase in (*phrases, *hints) for word in phrase}
+        self._terms = Terms(phrases, hints)
+        self.network: Network | None = None
+        """Stands in for the shipped weights, during training."""
 
-    def learn(self, scene: Scene) -> dict[int, int]:
+    def learn(self, scene: Scene, new_links: int = 0) -> dict[int, int]:
         """What this page adds to the lessons: an array of counters, given as slot and increment."""
-        return {0: 1, 1: scene.matched}
+        # A sitemap or a feed says nothing about what the site's pages are like.
+        if scene.links and not scene.links[0].elements and not scene.matched:
+            return {}
+        return increments(scene, self._terms.counts(scene.page), new_links)
 
     def observe(self, scene: Scene, links: Sequence[Link], known: Sequence[bytes], lessons: bytes) -> list[bytes]:
         """The evidence on each link after this sighting. `known` is empty for a link seen for the first time."""
-        seen = (sum(word in f"{link.anchor} {link.url}".lower() for word in self._words) for link in links)
-        return [max(before, bytes([min(count, 255)])) for before, count in zip(known, seen, strict=True)]
+        if not links:
+            return []
+        before = to_rows(known)
+        return pool(before, sight(self._terms, scene, links, before, self._read(lessons)))
 
     def estimate(self, evidence: Sequence[bytes], lessons: bytes) -> list[float]:
         """For each link, the natural logarithm of the requests still to go: from 0 to 20."""
-        return [6 / (1 + pooled[0]) for pooled in evidence]
+        network = self.network or shipped_network()
+        estimates: list[float] = []
+        for start in range(0, len(evidence), _SCORED_AT_ONCE):
+            promise = network.promise(self.features(evidence[start : start + _SCORED_AT_ONCE], lessons))
+            # Promise is the log-odds of a hit, and the wait for one is the inverse of its chance.
+            estimates += np.minimum(np.logaddexp(0, -promise), MAX_ESTIMATE).tolist()
+        return estimates
 
     def reasons(self, evidence: bytes, lessons: bytes) -> list[str]:
         """The main reasons for a link's estimate, in a few words each."""
-        return [f"{evidence[0]} query words in its anchor or URL"]
+        return main_reasons(to_rows([evidence]), self._read(lessons), self._terms, self.network or shipped_network())
 
     def review_due(self, number: int, matched: bool) -> bool:
         """Whether the lessons may have changed enough, after this page, to score the waiting links again."""
-        return number < 20
+        # The gap doubles each time the hunt does, so reviews cost a logarithm of its length.
+        gap = 1 << (number // 16).bit_length() >> 1 or 1
+        return number % (max(1, gap // 4) if matched else gap) == 0
+
+    def features(self, evidence: Sequence[bytes], lessons: bytes) -> Floats:
+        return features_of(to_rows(evidence), self._read(lessons), self._terms)
+
+    def _read(self, lessons: bytes) -> Lessons:
+        return Lessons(lessons, self._terms.channels)
