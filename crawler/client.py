@@ -23,6 +23,7 @@ from crawler.run import Run
 from crawler.runtime.embedded import Membership
 from crawler.runtime.notifier import check_targets
 from crawler.units import Duration
+from crawler.web.urls import is_web
 
 Options = ParamSpec("Options")
 _CLUSTER_WAIT_SECONDS = 3.0
@@ -74,7 +75,7 @@ class Client:
 
     def submit(self, crawl: Crawl[Any]) -> str:
         """Starts a job that goes on without its caller, and returns its id."""
-        plan = _plan(crawl)
+        plan = self._plan(crawl)
         return JobStore(self._staffed()).submit(plan, attached=False)
 
     def jobs(self, limit: int = 50, schedule: str | None = None) -> list[JobStatus]:
@@ -96,6 +97,12 @@ class Client:
     def pages(self, job: str) -> Iterator[PageRecord]:
         """Every URL whose turn came, with its outcome."""
         return self._jobs.pages(self.status(job).id)
+
+    def report(self, job: str) -> str:
+        """A hunt as one self-contained HTML page."""
+        from crawler.jobs.hunt.report import render
+
+        return render(self.status(job), list(self.results(job)), self.pages(job))
 
     def pause(self, job: str) -> None:
         self._control(job, "pause")
@@ -125,7 +132,7 @@ class Client:
         """With `every`, the first run is due at once."""
         from crawler.runtime.timetable import next_due, timing_of
 
-        plan, timing = _plan(crawl), timing_of(every, cron, timezone)
+        plan, timing = self._plan(crawl), timing_of(every, cron, timezone)
         now = self._schedules.now()
         return self._schedules.add(plan, timing, now if timing.every else next_due(timing, now))
 
@@ -184,13 +191,20 @@ class Client:
         return ScheduleStore(self.connect())
 
     def _run(self, crawl: Crawl[Result], release: Callable[[], None]) -> Run[Result]:
-        plan = _plan(crawl)
+        plan = self._plan(crawl)
         connection = self._staffed()
         job = JobStore(connection).submit(plan, attached=True)
         return Run(connection, job, crawl.result, release)
 
     def _stay_open(self) -> None:
         """Given to a run in place of `close`. Being a bound method, it keeps the client and its stack alive."""
+
+    def _plan(self, crawl: Crawl[Any]) -> Plan:
+        check_targets(crawl.notify)
+        plan = crawl.plan()
+        if not self.embedded and not all(is_web(seed.url) for seed in plan.seeds):
+            raise UsageError("a cluster cannot read this machine's files; hunt a folder without a Redis URL")
+        return plan
 
     def _control(self, job: str, action: Action, attached: bool = False) -> None:
         before = self._jobs.control(job, action, attached)
@@ -214,11 +228,6 @@ class Client:
             membership.leave(stack_stays=False)
             raise
         return connection, weakref.finalize(self, _leave, membership, connection)
-
-
-def _plan(crawl: Crawl[Any]) -> Plan:
-    check_targets(crawl.notify)
-    return crawl.plan()
 
 
 def _answers(url: str) -> bool:

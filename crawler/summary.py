@@ -14,7 +14,7 @@ _ENDINGS = {
     "time-limit": "Time limit reached",
     "stopped": "Stopped",
     "unreachable": "No page could be read",
-    "engine-error": "Failed",
+    "error": "Failed",
     "paused": "Paused",
     "interrupted": "Interrupted",
     "abandoned": "Paused when its command ended",
@@ -38,8 +38,8 @@ def summary_of(status: JobStatus) -> list[str]:
 
 def failure_of(status: JobStatus, pages: Iterable[PageRecord]) -> str:
     """Why a job failed, from its first pages. A redirect is the cause only if nothing came after it."""
-    if status.reason == "engine-error":
-        return f"job {status.id} met a fault in Web Hunter; a worker's log has the details"
+    if status.cause:
+        return printable(f"job {status.id} failed: {status.cause}")
     first = list(islice(pages, 30))
     causes = [page for page in first if page.outcome != Outcome.REDIRECTED] or first
     told = (f"{page.url} ended as {page.outcome}" + f" ({page.detail})" * bool(page.detail) for page in causes[:3])

@@ -7,6 +7,8 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from multiprocessing import get_context, parent_process
 from multiprocessing.connection import wait
@@ -35,13 +37,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m workers")
     parser.add_argument("--processes", type=int, default=_cores())
     parser.add_argument("--concurrency", type=int, default=DEFAULT_CONCURRENCY)
-    parser.add_argument("--after", type=Path, help="wait until this file exists")
+    parser.add_argument("--embedded", type=Path, help="serve a private stack, once this file exists")
     options = parser.parse_args()
     logs.configure("worker")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for module in _PRELOADED:
         import_module(module)
-    while options.after and not options.after.exists():
+    while options.embedded and not options.embedded.exists():
         time.sleep(0.01)
     redis_url = setting("redis_url", "")
     try:
@@ -53,16 +55,17 @@ def main() -> int:
         return 3
     # Nothing imported so far will be garbage, so the collector need never walk it again.
     gc.freeze()
-    _keep_running(options.processes, redis_url, options.concurrency)
+    # Only the owner of a private stack can submit to it, so only there may a job read this machine's files.
+    _keep_running(options.processes, partial(run_worker, redis_url, options.concurrency, bool(options.embedded)))
     return 0
 
 
-def _keep_running(count: int, redis_url: str, concurrency: int) -> None:
+def _keep_running(count: int, work: Callable[[], None]) -> None:
     stopping = False
     processes: list[BaseProcess] = []
 
     def start() -> BaseProcess:
-        process = get_context("fork").Process(target=_child, args=(redis_url, concurrency))
+        process = get_context("fork").Process(target=_child, args=(work,))
         process.start()
         return process
 
@@ -88,7 +91,7 @@ def _keep_running(count: int, redis_url: str, concurrency: int) -> None:
                 processes.append(start())
 
 
-def _child(redis_url: str, concurrency: int) -> None:
+def _child(work: Callable[[], None]) -> None:
     def end_with_parent() -> None:
         if parent := parent_process():
             parent.join()
@@ -97,7 +100,7 @@ def _child(redis_url: str, concurrency: int) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=end_with_parent, daemon=True).start()
-    run_worker(redis_url, concurrency)
+    work()
 
 
 def _cores() -> int:

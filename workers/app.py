@@ -2,6 +2,7 @@
 
 import os
 import socket
+import warnings
 
 from celery import Task, signals
 
@@ -12,11 +13,11 @@ from crawler.runtime.presence import Presence
 from crawler.runtime.shift import Worker
 
 
-def run_worker(redis_url: str, concurrency: int) -> None:
+def run_worker(redis_url: str, concurrency: int, reads_files: bool) -> None:
     name = f"worker-{os.getpid()}@{socket.gethostname()}"
     connection = Connection(redis_url)
     presence = Presence(connection, name, concurrency)
-    worker = Worker(connection, presence)
+    worker = Worker(connection, presence, reads_files)
     app = celery_app(redis_url)
 
     @app.task(name=SHIFT_TASK, bind=True)
@@ -30,6 +31,8 @@ def run_worker(redis_url: str, concurrency: int) -> None:
         presence.start()
         logs.info("worker ready", name=name, slots=concurrency)
 
+    # The warning is about pickled tasks, and shifts travel as JSON.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     signals.setup_logging.connect(lambda **_: None, weak=False)
     signals.worker_ready.connect(on_ready, weak=False)
     signals.worker_shutting_down.connect(lambda **_: presence.stopping.set(), weak=False)

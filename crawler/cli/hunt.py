@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from crawler.cli.options import crawl_options, flag, repeated, request_arguments
+from crawler.cli.options import crawl_options, flag, pairs, repeated, report_option, request_arguments
+from crawler.errors import UsageError
 
 STRATEGY_NAMES = (
     "astar",
@@ -30,7 +31,7 @@ Examples:
 
 
 @click.command(epilog=EXAMPLES)
-@click.argument("query")
+@click.argument("query", required=False, metavar="QUERY")
 @click.argument("seeds", nargs=-1, metavar="SEED...")
 @click.option("--goal", metavar="N|all", help="Stop at this many hits [default: 10]")
 @flag("--distinct-sites", help="Take one hit from each site, so that the goal counts sites")
@@ -50,18 +51,34 @@ Examples:
     help="casual, moderate, aggressive or escalating: links per page and requests at once",
 )
 @repeated("--prefer-tld", "prefer_tlds", metavar="TLD", help="Leave hosts outside this top-level domain for later")
+@flag("--links-only", help="Ask no sitemap, feed, site search or search index")
+@click.option("--searxng", metavar="URL", help="Get seeds from this SearXNG when none are given")
+@click.option("--about", metavar="TEXT", help="Find pages by meaning; QUERY may then be left out")
+@click.option("--closeness", type=float, metavar="0..1", help="How near in meaning a hit must be [default: 0.5]")
+@click.option("--model", metavar="NAME", help="The sentence model for --about: a hub name or a folder")
+@repeated("--type", "types", metavar="EXT,...", help="Find only files of these types, such as pdf,jpg")
+@repeated("--extract", metavar="NAME=SELECTOR", help="Add what a CSS or XPath selector finds to each hit")
+@click.option("--content", type=click.Choice(["text", "markdown"]), help="Add the page's content to each hit")
+@report_option
 @flag("--trace", help="Show each choice with its cost, heuristic and reasons")
 @crawl_options
-def hunt(query: str, seeds: tuple[str, ...], **options: Any) -> int:
+def hunt(query: str | None, seeds: tuple[str, ...], **options: Any) -> int:
     """Find the pages that match QUERY, starting from each SEED.
 
     QUERY has words (all must appear), "phrases", OR, NOT, (parentheses), prefix* and /regex/. A term with a capital
-    letter is case-sensitive. A SEED is a URL or a bare domain; - reads a list from standard input.
+    letter is case-sensitive. A SEED is a URL, a bare domain or a folder; - reads a list from standard input.
     """
     from crawler.cli.launch import Launch
     from crawler.jobs.hunt.request import Hunt
+    from crawler.settings import setting
 
     launch = Launch.taken_from(options)
-    if not (seeds or options["seed_files"] or sys.stdin is None or sys.stdin.isatty()):
+    if query is None and not options["about"]:
+        raise UsageError("a hunt needs a QUERY and a SEED; see `webhunter hunt --help`")
+    seeded = seeds or options["seed_files"] or options["searxng"] or setting("searxng")
+    if options["about"] and query and (not seeded or query.startswith(("http://", "https://"))):
+        query, seeds = "", (query, *seeds)
+    elif not (seeded or sys.stdin is None or sys.stdin.isatty()):
         seeds = ("-",)
-    return launch.start(Hunt(query, **request_arguments(seeds, options)))
+    options["extract"] = pairs(options["extract"], "=", "--extract takes NAME=SELECTOR")
+    return launch.start(Hunt(query or "", **request_arguments(seeds, options)))

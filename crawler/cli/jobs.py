@@ -1,10 +1,11 @@
 """`webhunter jobs`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from crawler.cli.options import flag, format_option, redis_option
+from crawler.cli.options import flag, format_option, redis_option, report_option
 
 if TYPE_CHECKING:
     from crawler.client import Client
@@ -57,7 +58,7 @@ def show(job: str, pages: bool, output: str, redis: str | None) -> None:
             output, ("number", "outcome", "depth", "url", "detail"), map(msgspec.structs.asdict, client.pages(job))
         )
     elif output == "table":
-        seeds = [seed.url for seed in client.request(job).starting_points()]
+        seeds = getattr(client.request(job), "seeds", [])
         origin = ", ".join(seeds[:3]) + f" and {len(seeds) - 3:,} more" * (len(seeds) > 3)
         click.echo(printable(f"{status.kind} {status.title} from {origin}, started {_row(status)['started']}"))
         click.echo("\n".join(summary_of(status)))
@@ -68,13 +69,16 @@ def show(job: str, pages: bool, output: str, redis: str | None) -> None:
 @jobs.command()
 @click.argument("job")
 @format_option
+@report_option
 @redis_option
-def results(job: str, output: str, redis: str | None) -> None:
+def results(job: str, output: str, report: Path | None, redis: str | None) -> None:
     """Print what a job has found so far."""
     from crawler.cli.output import hit_writer
 
     client = open_client(redis)
     hit_writer(output, client.request(job))(client.results(job))
+    if report:
+        report.write_text(client.report(job), encoding="utf-8")
 
 
 @jobs.command()

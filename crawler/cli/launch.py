@@ -2,6 +2,7 @@
 
 import signal
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any, Self
 
 import click
@@ -26,6 +27,7 @@ class Launch:
     every: str | None = None
     cron: str | None = None
     timezone: str | None = None
+    report: Path | None = None
 
     @classmethod
     def taken_from(cls, options: dict[str, Any]) -> Self:
@@ -35,6 +37,12 @@ class Launch:
         recurring = self.every is not None or self.cron is not None
         if self.timezone and not recurring:
             raise UsageError("--timezone applies only to --cron")
+        if self.report and (recurring or self.detach):
+            raise UsageError(
+                "--report needs a hunt that is watched; later, use `webhunter jobs results JOB --report FILE`"
+            )
+        if self.report and not self.report.parent.is_dir():
+            raise UsageError(f"there is no folder {self.report.parent} for the report")
         with Client(self.redis) as client:
             if recurring:
                 schedule = client.schedule(crawl, every=self.every, cron=self.cron, timezone=self.timezone)
@@ -46,19 +54,26 @@ class Launch:
                 click.echo(job)
                 self._say(f"Running detached: webhunter jobs show {job}")
             else:
-                return self.watch(client.run(crawl), crawl)
+                status = self.watch(run := client.run(crawl), crawl)
+                if self.report:
+                    self.report.write_text(client.report(run.id), encoding="utf-8")
+                return status
         return DONE
 
     def watch(self, run: Run[Any], crawl: Crawl[Any]) -> int:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         write, traced = hit_writer(self.output, crawl), 0
+        ranked = bool(getattr(crawl, "about", None))
+        held: list[Any] = []
         try:
             with run, progress_display(self.quiet) as progress:
                 for update in run.updates():
                     for page in run.pages(traced) if getattr(crawl, "trace", False) else ():
                         traced = page.number
                         progress.say(trace_line(page))
-                    if update.results:
+                    if ranked:
+                        held += update.results
+                    elif update.results:
                         progress.erase()
                         write(update.results)
                     progress.show(update.status, update.trouble)
@@ -70,6 +85,7 @@ class Launch:
             return DONE
         else:
             status = DONE if run.status.goal_reached else GOAL_MISSED
+        write(sorted(held, key=lambda hit: -hit.score))
         self._say("\n".join(summary_of(run.status)))
         return status
 

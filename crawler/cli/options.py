@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 import click
@@ -19,6 +20,12 @@ format_option = click.option(
     type=click.Choice(["table", "jsonl", "csv"], case_sensitive=False),
     default="table",
     help="How to print results [default: table]",
+)
+report_option = click.option(
+    "--report",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    metavar="FILE.html",
+    help="Write the hits and the search tree as one page",
 )
 
 

@@ -55,18 +55,16 @@ def stop_writing() -> None:
 
 
 def _hit_block(number: int, hit: Hit) -> str:
-    snippet, shown = printable(hit.snippet), ""
-    position = 0
-    for start, end in hit.highlights:
-        marked = click.style(snippet[start:end], fg="yellow", bold=True) if _coloured() else f"«{snippet[start:end]}»"
-        shown, position = shown + snippet[position:start] + marked, end
-    route = " › ".join(printable(step.anchor[:40] or step.url) for step in hit.path)
+    highlighted = click.style("{}", fg="yellow", bold=True) if _coloured() else "«{}»"
+    route = " › ".join(
+        printable(step.anchor[:59] + "…" if len(step.anchor) > 60 else step.anchor or step.url) for step in hit.path
+    )
     lines = [
         f"{number:>3}  {click.style(printable(hit.title) or '(no title)', bold=True)}  "
         + click.style(f"{hit.score:.2f}", dim=True)
         + click.style("  new", fg="green", bold=True) * bool(hit.new),
         click.style(printable(hit.url), fg="blue"),
-        shown + snippet[position:],
+        "".join((highlighted if marked else "{}").format(printable(text)) for text, marked in hit.snippet_parts()),
         *(f"{printable(name)}: {printable(' | '.join(values))}" for name, values in hit.fields.items()),
         *map(printable, (hit.content or "").expandtabs().splitlines()),
         click.style(f"via {route}", dim=True),

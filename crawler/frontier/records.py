@@ -25,6 +25,8 @@ class Extra(Struct, omit_defaults=True):
     """The URLs that redirected here."""
     cookie_set: bool = False
     rut: tuple[int, int] | None = None
+    trusted: bool = False
+    """An API that the user named. It may be private, and robots.txt is not addressed to its clients."""
 
 
 class Offer(Struct, omit_defaults=True):
@@ -36,6 +38,9 @@ class Offer(Struct, omit_defaults=True):
     cost: float = 0.0
     note: str = ""
     beside: bool = False
+    """Takes the place of its page in the search tree, as the target of a redirect does."""
+    after: int | None = None
+    """In the reserve: comes in after this many more pages, if the frontier has not run dry before."""
     extra: Extra | None = None
 
 
@@ -56,7 +61,8 @@ class Lease(Struct):
     number: int
     dry_for: int
     """Pages since the last result."""
-    revision: int
+    roots: int
+    """How many URLs have widened the scope so far."""
     has_cookies: bool
     note: str = ""
 
@@ -115,7 +121,8 @@ class Report(Struct, omit_defaults=True):
     contact: Contact | None = None
     crawl_delay: float | None = None
     cookies: tuple[str, str] | None = None
-    root: str | None = None
+    roots: list[str] = field(default_factory=list)
+    """URLs whose sites join the scope."""
     parallel: int | None = None
     links: list[Offer] = field(default_factory=list)
     reserve: list[Offer] = field(default_factory=list)
@@ -173,6 +180,7 @@ class JobStatus(Struct, frozen=True):
     """Seconds until a host may be asked again, when all are resting."""
     outcomes: dict[str, int]
     reason: str | None = None
+    cause: str | None = None
     goal: int | None = None
     ended: float | None = None
     schedule: str | None = None

@@ -21,7 +21,6 @@ class Recollection(NamedTuple):
 class StoredJob(NamedTuple):
     spec: bytes
     secrets: bytes
-    roots: list[str]
 
 
 class Frontier:
@@ -60,10 +59,16 @@ class Frontier:
 
     def stored_job(self) -> StoredJob | None:
         with self._connection.translated():
-            reads: Any = self._connection.redis.pipeline()
-            reads.get(self._prefix + "spec").get(self._prefix + "secrets").smembers(self._prefix + "roots")
-            spec, secrets, roots = reads.execute()
-        return StoredJob(spec, secrets, [root.decode() for root in roots]) if spec and secrets else None
+            stored: Any = self._connection.redis.mget(self._prefix + "spec", self._prefix + "secrets")
+        return StoredJob(*stored) if all(stored) else None
+
+    def roots(self, after: int) -> list[str]:
+        with self._connection.translated():
+            stored: Any = self._connection.redis.lrange(self._prefix + "roots", after, -1)
+        return [root.decode() for root in stored]
+
+    def fail(self, cause: str) -> None:
+        self._connection.run("control", {"job": self.job, "action": "fail", "reason": cause})
 
     def cookies(self, site: str) -> str:
         with self._connection.translated():

@@ -26,6 +26,11 @@ _pieces = regex.compile(rf"{_SPACED_LETTER}+|[{_UNSPACED}]", regex.V1).findall
 _words = regex.compile(rf"{_SPACED_LETTER}+|[{_UNSPACED}]+", regex.V1).findall
 _REGEX_SYNTAX = regex.compile(r"\\[pPN]\{[^}]*\}|\\x\w\w|\\u\w{4}|\\.|\(\?P?<\w+>|\[(?:\\.|[^\]])*\]|\{[\d,]*\}")
 _LOOKALIKES = {"'": "['’]", "’": "['’]", "-": "[-‐‑]"}
+_FUNCTION_WORDS = frozenset(
+    """a about after all an and any are as at be before but by can could did do does for from get has have how i if in
+    into is it its me my no not of on one or our s should so some t than that the their them then there these they this
+    to up was way we what when where which while who why will with without would you your""".split()  # noqa: SIM905
+)
 
 Span = tuple[int, int]
 
@@ -39,6 +44,21 @@ class Match:
 
 def words_of(text: str) -> list[str]:
     return _words(text.lower())
+
+
+def content_words(question: str) -> list[str]:
+    words = list(dict.fromkeys(words_of(question)))
+    return [word for word in words if word not in _FUNCTION_WORDS] or words
+
+
+class _Text:
+    """Plain text in the shape of a page."""
+
+    title = ""
+
+    def __init__(self, text: str) -> None:
+        self.text = plain(text)
+        self.mentions = self.text.lower().count
 
 
 class Matcher:
@@ -59,6 +79,12 @@ class Matcher:
 
     def match(self, page: Page) -> Match | None:
         """Raises TimeoutError when the query's regexes need more than REGEX_SECONDS on this page."""
+        return self._match(page)
+
+    def match_text(self, text: str) -> Match | None:
+        return self._match(_Text(text))
+
+    def _match(self, page: "Page | _Text") -> Match | None:
         found: dict[Term, list[Span]] = {}
         deadline = time.monotonic() + REGEX_SECONDS
 

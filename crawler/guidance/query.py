@@ -1,7 +1,7 @@
 """The query language, parsed into a tree.
 
 query := all ("OR" all)*        all := one ("AND"? one)*        one := "NOT" one | "(" query ")" | term
-term  := word | prefix* | "a phrase" | /regex/
+term  := word | prefix* | "a phrase" | /regex/ | *
 """
 
 import re
@@ -119,6 +119,8 @@ class _Parser:
                 return inner
             case ")" | "OR" | "AND":
                 _fail(token, "needs a term before it; put it in double quotes to search for it")
+            case "*":
+                return All(())
             case ">":
                 _fail(token, "is reserved; put it in double quotes to search for it")
         return _term(token)

@@ -105,9 +105,6 @@ class Crawl(Generic[Result]):
         """The fields of `Limits` that this kind sets."""
         return {}
 
-    def first_offers(self, seeds: Sequence[Seed]) -> list[Offer]:
-        return _seed_offers(seeds)
-
     def plan(self) -> Plan:
         seeds, reserve = self.starting_points(), parse_seeds(self.reserve)
         options = {each.name: getattr(self, each.name) for each in fields(self) if each.name not in _PRIVATE_FIELDS}
@@ -130,7 +127,7 @@ class Crawl(Generic[Result]):
             Limits(**limits | self.own_limits()),
             spec=msgspec.json.encode({"kind": self.kind, "options": options}).decode(),
             secrets=msgspec.json.encode(secrets).decode(),
-            seeds=self.first_offers(seeds),
+            seeds=_seed_offers(seeds),
             reserve=_seed_offers(reserve),
             notify=list(self.notify),
         )

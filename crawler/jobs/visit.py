@@ -1,7 +1,7 @@
 """What the engine hands to a kind of job: one answered request, and the means to report what it led to."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -12,13 +12,15 @@ from crawler.frontier.work import Frontier, Recollection
 from crawler.jobs.crawl import Crawl
 from crawler.web.fetch import Response
 from crawler.web.links import Link
-from crawler.web.outcomes import Skip
+from crawler.web.outcomes import Outcome, Skip
 from crawler.web.page import Page
 from crawler.web.robots import Rules
 from crawler.web.scope import Scope
 from crawler.web.traps import Rut, RutWatch, is_endless_path
 from crawler.web.urls import digest, fingerprint, host_of, is_web
 
+# A commit holds Redis for about 15 microseconds a link.
+MAX_LINKS = 100_000
 SETTLED = -math.inf
 _REMEMBERED_LINKS = 50_000
 
@@ -35,7 +37,7 @@ class Reader(Protocol):
         """Whether to download a body, once its headers have arrived."""
 
     def read(self, visit: "Visit") -> None:
-        """Called for each request that succeeded."""
+        """Called for each request that succeeded, whether or not its body was downloaded."""
 
 
 @dataclass(slots=True)
@@ -72,13 +74,16 @@ class Visit:
     offered: dict[str, float] = field(default_factory=dict)
     _ruts: dict[str, Rut] = field(default_factory=dict)
 
-    def open_links(self, page: Page, links: Iterable[Link], nofollow: bool = False) -> list[Link]:
+    def open_links(self, page: Page, links: Sequence[Link], nofollow: bool = False) -> list[Link]:
         """The links that may still be fetched. The others are counted under their reasons."""
         known, here = self.bounds.offered, self.lease.url
         rut = self.lease.extra.rut
         watch = RutWatch(page, Rut(*rut) if rut else None)
         kept = []
-        for link in links:
+        if len(links) > MAX_LINKS:
+            self.record.outcome = Outcome.TOO_MANY_LINKS
+            self.record.detail = f"only the first {MAX_LINKS:,} of its {len(links):,} links were considered"
+        for link in links[:MAX_LINKS]:
             url = link.url
             before = known.get(url)
             if before == SETTLED or url == here:

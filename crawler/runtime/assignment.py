@@ -22,9 +22,10 @@ ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
 
 
 class Assignment:
-    def __init__(self, connection: Connection, frontier: Frontier, stored: StoredJob, revision: int) -> None:
+    def __init__(self, connection: Connection, frontier: Frontier, stored: StoredJob, reads_files: bool) -> None:
         spec = msgspec.json.decode(stored.spec)
-        self.revision = revision
+        self._roots = 0
+        self.reads_files = reads_files
         self.frontier = frontier
         self.robots_cache = RobotsCache(connection, frontier.job)
         self.reader: Reader = import_module(f"crawler.jobs.{spec['kind']}.reader").READER(spec)
@@ -32,7 +33,7 @@ class Assignment:
 
         crawl = self._crawl = self.reader.crawl
         seeds = [*spec["options"]["seeds"], *crawl.reserve]
-        self.bounds = Bounds(Scope(crawl.scope, [*seeds, *stored.roots], crawl.include, crawl.exclude), self.reader)
+        self.bounds = Bounds(Scope(crawl.scope, seeds, crawl.include, crawl.exclude), self.reader)
         self._named_hosts = {host_of(seed) for seed in seeds}
         self._timeout = seconds(crawl.timeout, "timeout")
         self._max_size = byte_count(crawl.max_size, "max-size")
@@ -40,6 +41,14 @@ class Assignment:
         self._headers = {"User-Agent": f"{AGENT}/{__version__} (crawler; obeys robots.txt{contact})", "Accept": ACCEPT}
         if crawl.contact:
             self._headers["From"] = crawl.contact
+
+    def catch_up(self, roots: int) -> None:
+        """Widens the scope by the roots that other workers have added."""
+        if (known := self._roots) < roots:
+            added = self.frontier.roots(known)
+            if self.bounds.scope.widen(added):
+                self.bounds.offered = {}
+            self._roots = known + len(added)
 
     def request(
         self, url: str, hold: Hold, reads: Callable[[str], bool], cookie: str = "", max_bytes: int | None = None

@@ -10,8 +10,9 @@ from contextlib import suppress
 
 from crawler.errors import RedisUnavailableError
 from crawler.frontier.connection import Connection
-from crawler.frontier.records import Claim, Lease, Report
+from crawler.frontier.records import Claim, Report
 from crawler.frontier.work import LEASE_SECONDS, Frontier
+from crawler.runtime import logs
 from crawler.runtime.assignment import Assignment
 from crawler.runtime.presence import Hold, Presence
 from crawler.runtime.visitor import Visitor
@@ -25,7 +26,8 @@ _JOBS_HELD = 32
 class Worker:
     """What the shifts in one process share."""
 
-    def __init__(self, connection: Connection, presence: Presence) -> None:
+    def __init__(self, connection: Connection, presence: Presence, reads_files: bool) -> None:
+        self._reads_files = reads_files
         self._connection = connection
         self._presence = presence
         self._visitors: OrderedDict[str, Visitor] = OrderedDict()
@@ -66,7 +68,7 @@ class Worker:
                 continue
             self._presence.keep(held := hold)
             try:
-                visitor = self._visitor(frontier, claim.lease)
+                visitor = self._visitor(frontier)
                 report, visit = visitor.visit(claim.lease, held) if visitor else (Report(held.token), None)
                 hold = _new_hold()
                 settled, claim = _commit(frontier, report, hold.token if goes_on() else None)
@@ -78,22 +80,22 @@ class Worker:
                 yield report
             busy_at = time.monotonic()
 
-    def _visitor(self, frontier: Frontier, lease: Lease) -> Visitor | None:
-        """None if the job has just been deleted."""
-        visitor = self._visitors.get(frontier.job)
-        if visitor and visitor.job.revision >= lease.revision:
+    def _visitor(self, frontier: Frontier) -> Visitor | None:
+        """None if the job has just ended, or cannot be done."""
+        if visitor := self._visitors.get(frontier.job):
             return visitor
         with self._loading:
-            visitor = self._visitors.get(frontier.job)
-            if not visitor or visitor.job.revision < lease.revision:
-                stored = frontier.stored_job()
-                if stored is None:
-                    return None
-                visitor = Visitor(Assignment(self._connection, frontier, stored, lease.revision))
-                self._visitors[frontier.job] = visitor
+            if frontier.job not in self._visitors and (stored := frontier.stored_job()):
+                try:
+                    self._visitors[frontier.job] = Visitor(
+                        Assignment(self._connection, frontier, stored, self._reads_files)
+                    )
+                except Exception as error:
+                    logs.exception("a job could not be taken up", job=frontier.job)
+                    frontier.fail(f"a worker could not take it up: {error}"[:300])
                 if len(self._visitors) > _JOBS_HELD:
                     self._visitors.popitem(last=False)
-            return visitor
+            return self._visitors.get(frontier.job)
 
 
 def _new_hold() -> Hold:

@@ -103,7 +103,7 @@ class Supervisor:
 
     def _start_workers(self) -> None:
         # The workers wait for the address file, which says that the last stack's leases have been cleared.
-        command = python_module("workers", "--after", str(self._folder.address))
+        command = python_module("workers", "--embedded", str(self._folder.address))
         self._workers = Child(command, {"WEBHUNTER_REDIS_URL": self._url})
         self._cleanup.callback(self._workers.stop, 0)
 

@@ -1,5 +1,7 @@
 """The one fetch path: from a lease to the report that is committed."""
 
+from dataclasses import replace
+
 import msgspec
 
 from crawler.errors import ClusterError
@@ -11,7 +13,9 @@ from crawler.runtime.gate import Gate, contact_of
 from crawler.runtime.presence import Hold
 from crawler.web.cookies import cookie_header, with_cookies
 from crawler.web.fetch import Response, fetch
+from crawler.web.folders import read_local
 from crawler.web.outcomes import WORTH_RETRYING, Outcome, Skip
+from crawler.web.robots import Rules
 from crawler.web.scope import site_of
 from crawler.web.transport import CalledOffError
 from crawler.web.urls import canonical, digest, fingerprint, host_of, is_web, resolve
@@ -19,6 +23,7 @@ from crawler.web.urls import canonical, digest, fingerprint, host_of, is_web, re
 MAX_TRIES = 3
 MAX_REDIRECTS = 10
 RETRY_MS = 1000
+_NO_RULES = Rules("")
 _SEED_ROLES = ("seed", "guessed-seed")
 
 
@@ -40,11 +45,12 @@ class Visitor:
             return Report(lease.token, record, requested=report.requested, contact=report.contact), None
 
     def _visit(self, lease: Lease, hold: Hold, report: Report) -> Visit | None:
-        rules = self._gate.rules(lease, hold, report)
+        self.job.catch_up(lease.roots)
+        rules = self._gate.rules(lease, hold, report) if is_web(lease.url) and not lease.extra.trusted else _NO_RULES
         if rules is None:
             self._fall_back_to_http(lease, report)
             return None
-        report.crawl_delay = 1000 * rules.crawl_delay
+        report.crawl_delay = None if lease.extra.trusted else 1000 * rules.crawl_delay
         if not rules.allow(lease.url):
             report.page = PageRecord(Outcome.ROBOTS_DISALLOWED)
             return None
@@ -57,17 +63,22 @@ class Visitor:
         visit = Visit(lease, response, report.page, report, rules, self.job.bounds, self.job.frontier)
         if response.outcome is Outcome.REDIRECTED:
             self._redirect(visit)
-        elif response.outcome is Outcome.FETCHED:
+        elif response.outcome in (Outcome.FETCHED, Outcome.UNWANTED_CONTENT):
+            report.read = response.outcome is Outcome.FETCHED
             self.job.reader.read(visit)
-            report.read = True
+            report.read |= bool(report.results)
         return visit
 
     def _fetch(self, lease: Lease, hold: Hold, report: Report) -> Response:
         job, url = self.job, lease.url
         jar = job.frontier.cookies(site_of(url)) if lease.has_cookies else ""
         request = job.request(url, hold, lambda media: job.reader.reads(lease, media), jar and cookie_header(jar, url))
+        if not is_web(url):
+            report.requested = True
+            refusal = Response(url, Outcome.FORBIDDEN, "only the embedded stack reads local files")
+            return read_local(request) if job.reads_files else refusal
         report.contact = Contact()
-        response = fetch(request)
+        response = fetch(replace(request, private_allowed=True) if lease.extra.trusted else request)
         report.contact = contact_of(response)
         report.requested = report.contact is not None
         if "Set-Cookie" in response.headers:
@@ -91,7 +102,9 @@ class Visitor:
             return
         if lease.extra.role in _SEED_ROLES and is_web(target):
             refusal = Skip.EXCLUDED if bounds.scope.excludes(target) else None
-            visit.report.root = None if refusal else target
+            visit.report.roots = [] if refusal else [target]
+        elif lease.extra.trusted:
+            refusal = None if is_web(target) and host_of(target) == lease.host else Skip.OUT_OF_SCOPE
         else:
             refusal = bounds.scope.refusal(target) if lease.extra.role else bounds.refusal(target)
         if refusal:

@@ -24,6 +24,7 @@ class Outcome(StrEnum):
     TRUNCATED = "truncated"
     TOO_LARGE = "too-large"
     TOO_NESTED = "too-nested"
+    TOO_MANY_LINKS = "too-many-links"
     UNWANTED_CONTENT = "unwanted-content"
     UNREADABLE = "unreadable"
     REGEX_TIMED_OUT = "regex-timed-out"

@@ -1,8 +1,9 @@
 """A fetched document as its reader meets it: title, text and links."""
 
 import unicodedata
+from collections.abc import Container
 from html import escape
-from typing import Self
+from typing import Any, Self
 
 from lxml import etree
 from parsel import Selector
@@ -20,6 +21,7 @@ _WORD_BREAKING = frozenset(
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr img input legend li main menu nav noframes noscript
     ol option p pre section select summary svg table td text textarea th title tr ul""".split()  # noqa: SIM905
 )
+_lone_links: Any = etree.XPath("//a[@href][not(../text()[string-length(normalize-space()) > 3])]")
 
 
 def plain(text: str) -> str:
@@ -33,31 +35,46 @@ def plain(text: str) -> str:
 
 def reader_text(root: etree._Element) -> str:
     """Inline tags leave a word whole; the edge of a block reads as a space."""
+    return plain("".join(_pieces(root, " ", ())))
+
+
+def reader_lines(root: etree._Element, without_lone_links: bool = False) -> list[str]:
+    """The same text with a line for each block. Menus and tables of contents are made of lone links."""
+    skipped = set(_lone_links(root)) if without_lone_links else ()
+    # The parser lets no NUL into a text node.
+    blocks = "".join(_pieces(root, "\0", skipped)).split("\0")
+    return [line for block in blocks if (line := plain(block))]
+
+
+def _pieces(root: etree._Element, edge: str, skipped: Container[etree._Element]) -> list[str]:
     pieces = []
     walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
     for event, element in walk:
-        if element.tag in _WORD_BREAKING:
-            pieces.append(" ")
+        tag = element.tag
+        if tag in _WORD_BREAKING:
+            pieces.append(edge)
         if event != "start":
             if element is not root:
                 pieces.append(element.tail or "")
-        elif element.tag == "iframe" or element.get("hidden") not in (None, "until-found"):
+        elif tag == "iframe" or element.get("hidden") not in (None, "until-found") or element in skipped:
             pieces.append(" ")
             walk.skip_subtree()
         else:
             pieces.append(element.text or "")
-    return plain("".join(pieces))
+    return pieces
 
 
 class Page:
     def __init__(self, url: str, markup: str) -> None:
         self.url = url
+        self.markup = markup
         # Without type="html", parsel takes XHTML for XML and its elements land in a namespace.
         self.selector = Selector(text=markup, type="html")
         self.root: etree._Element = self.selector.root
         # Browsers show what follows </html>; libxml2 leaves it beside the root.
         self.root.extend(list(self.root.itersiblings("html")))
         self.too_deep = _last_branch_depth(self.root) >= MAX_NESTING
+        self.scripts = [source for script in self.root.iter("script") if (source := script.get("src"))]
         etree.strip_elements(self.root, "script", "style", "template", with_tail=False)
         self._joined: bytes | None = None
         self._folded: str | None = None
@@ -69,7 +86,8 @@ class Page:
 
     @classmethod
     def from_text(cls, url: str, text: str, title: str = "") -> Self:
-        return cls(url, f"<title>{escape(title)}</title><pre>{escape(text)}</pre>")
+        paragraphs = escape(text).replace("\r\n", "\n").replace("\n\n", "</pre><pre>")
+        return cls(url, f"<title>{escape(title)}</title><pre>{paragraphs}</pre>")
 
     @property
     def title(self) -> str:
@@ -105,11 +123,15 @@ class Page:
             self._folded = unicodedata.normalize("NFC", self.joined.decode(errors="replace")).casefold()
         return self._folded.count(piece.casefold())
 
-    def links(self) -> tuple[list[Link], list[str]]:
-        """The links, and the hrefs that are malformed."""
+    @property
+    def base(self) -> str:
         declared = next((href for base in self.root.iter("base") if (href := base.get("href"))), None)
         base = resolve(self.url, declared) if declared else None
-        return find_links(self.root, base if base and is_web(base) else self.url)
+        return base if base and is_web(base) else self.url
+
+    def links(self) -> tuple[list[Link], list[str]]:
+        """The links, and the hrefs that are malformed."""
+        return find_links(self.root, self.base)
 
     def robots_directives(self, agent: str) -> list[str]:
         names = ("robots", agent.lower())

@@ -22,18 +22,28 @@ _PATTERN_SECONDS = 0.1
 class Scope:
     def __init__(self, reach: Reach, roots: Iterable[str], include: Sequence[str], exclude: Sequence[str]) -> None:
         self._reach = reach
-        self._territories = {_TERRITORY[reach](root) for root in roots}
+        self._territories: set[str] = set()
+        self.widen(roots)
         self._include = [url_pattern(pattern) for pattern in include]
         self._exclude = [url_pattern(pattern) for pattern in exclude]
+
+    def widen(self, roots: Iterable[str]) -> bool:
+        """Returns whether any of the roots lay outside."""
+        new = {_TERRITORY[self._reach](root) for root in roots if is_web(root)} - self._territories
+        self._territories |= new
+        return bool(new)
 
     def refusal(self, url: str) -> Skip | None:
         if not is_web(url):
             return Skip.NOT_HTTP
         if not self._within_reach(url):
             return Skip.OUT_OF_SCOPE
-        if self.excludes(url) or (self._include and not _any_matches(self._include, url)):
+        if self.excludes(url) or not self.includes(url):
             return Skip.EXCLUDED
         return None
+
+    def includes(self, url: str) -> bool:
+        return not self._include or _any_matches(self._include, url)
 
     def excludes(self, url: str) -> bool:
         return bool(self._exclude) and _any_matches(self._exclude, url)

@@ -1,8 +1,11 @@
 """Starting points, as people type them and as they save lists of them."""
 
 import csv
+import os
 import re
+from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from ada_url import URL
 from w3lib.encoding import html_to_unicode
@@ -46,6 +49,19 @@ def parse_seed(typed: str) -> Seed:
         return Seed(resolve(url, "https" + url[4:]) or url, guessed_https=True)
     parts = URL(text)
     return Seed(url, login=f"{parts.username}:{parts.password}" if parts.username else "")
+
+
+def local_seed(typed: str) -> Seed | None:
+    """The folder or file that a seed names, if it is a path. `example.com` is a site even beside a folder so named."""
+    written_as_path = typed.startswith(("file:", "/", ".", "~")) and not typed.startswith("//")
+    name = os.fsdecode(unquote_to_bytes(urlsplit(typed).path)) if typed.startswith("file:") else typed
+    if not written_as_path and (_SCHEME.match(typed) or _BARE_ADDRESS.fullmatch(typed) or not os.path.isdir(name)):  # noqa: PTH112
+        return None
+    try:
+        path = Path(name).expanduser().resolve(strict=True)
+    except (OSError, RuntimeError, ValueError):
+        raise UsageError(f"the seed {typed!r} is a path, and there is no such folder or file") from None
+    return Seed(path.as_uri().rstrip("/") + "/" if path.is_dir() and path.name else path.as_uri())
 
 
 def read_seed_list(content: bytes, name: str) -> list[str]:

@@ -39,7 +39,7 @@ local function start_lease(job, token, host, fingerprint, entry, score)
     token = token, url = url_of(entry.place, host.name), host = host.name, depth = entry.depth, cost = entry.cost,
     priority = math.floor(score) / 1000, extra = entry.extra, anchors = anchors, host_cost = host_cost(host),
     note = job.informed and call('HGET', job.prefix .. 'notes', fingerprint) or nil,
-    number = job.pages, dry_for = job.pages - job.last_result, revision = job.revision, has_cookies = job.has_cookies == 1,
+    number = job.pages, dry_for = job.pages - job.last_result, roots = job.roots, has_cookies = job.has_cookies == 1,
   }
 end
 

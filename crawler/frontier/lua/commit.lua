@@ -65,7 +65,7 @@ local function record_findings(job, lease, entry, number, report)
   local touched = {}
   if report.read then job.read = job.read + 1 end
   if report.parallel then job.parallel = report.parallel end
-  if report.root and call('SADD', job.prefix .. 'roots', report.root) == 1 then job.revision = job.revision + 1 end
+  if report.roots then job.roots = call('RPUSH', job.prefix .. 'roots', unpack(report.roots)) end
   record_results(job, report.results or {}, number)
   record_learning(job, lease.host, report)
   for reason, fingerprints in pairs(report.skipped or {}) do
@@ -77,7 +77,7 @@ local function record_findings(job, lease, entry, number, report)
     call('HSET', job.prefix .. 'children', number, cmsgpack.pack(report.links))
   end
   local settled = offer_children(job, report.links or {}, number, entry, touched)
-  for _, seed in ipairs(report.reserve or {}) do call('RPUSH', job.prefix .. 'reserve', cjson.encode(seed)) end
+  hold_in_reserve(job, report.reserve or {}, number)
   touched[lease.host] = nil
   file_hosts(job, touched)
   return settled
@@ -121,7 +121,8 @@ function op.commit(report)
       -- Redis undoes nothing when a script fails, and a job with its counts half changed would never end.
       local recorded, answer = pcall(record_findings, job, lease, entry, number, report)
       if not recorded then
-        finish(job, 'engine-error')
+        job.cause = 'a fault in Web Hunter; the log of a worker has the details'
+        finish(job, 'error')
         save(job)
         error(answer)
       end

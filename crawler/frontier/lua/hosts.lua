@@ -17,6 +17,7 @@ local function load_host(name)
 end
 
 local function delay_for(job, host)
+  if host.name == '' then return 0 end
   return math.max(LOCAL_HOSTS[host.name] and job.local_delay or job.delay, host.crawl_delay)
 end
 

@@ -18,7 +18,7 @@ local function budget_spent(job) return job.max_pages and job.requests >= job.ma
 
 local function finish(job, reason)
   if reason == 'exhausted' and job.read == 0 then reason = 'unreachable' end
-  set_state(job, (reason == 'unreachable' or reason == 'engine-error') and 'failed' or 'finished', reason)
+  set_state(job, (reason == 'unreachable' or reason == 'error') and 'failed' or 'finished', reason)
   if job.queued + job.delayed > 0 then count(job, 'unvisited', job.queued + job.delayed) end
   job.queued, job.delayed, job.ended = 0, 0, now
   call('ZADD', EXPIRING, now + job.retention, job.id)
@@ -32,9 +32,7 @@ local function settle(job)
   if job.time_limit and elapsed(job) >= job.time_limit then return finish(job, 'time-limit') end
   if job.leased > 0 then return end
   while job.queued + job.delayed == 0 do
-    local seed = call('LPOP', job.prefix .. 'reserve')
-    if not seed then return finish(job, 'exhausted') end
-    offer_seeds(job, { cjson.decode(seed) })
+    if not call_up_reserve(job, '+inf') then return finish(job, 'exhausted') end
   end
   if budget_spent(job) then finish(job, 'max-pages') end
 end
@@ -59,7 +57,7 @@ local function delete(job)
 end
 
 local function create(id, plan, extra)
-  write_hash(job_key(id), { state = 'running', created = now, elapsed = 0, revision = 0, arrivals = 0, queued = 0,
+  write_hash(job_key(id), { state = 'running', created = now, elapsed = 0, roots = 0, arrivals = 0, queued = 0,
     delayed = 0, leased = 0, requests = 0, pages = 0, read = 0, results = 0, last_result = 0 })
   write_hash(job_key(id), plan.limits)
   write_hash(job_key(id), extra)
@@ -70,7 +68,7 @@ local function create(id, plan, extra)
     call('SET', job.prefix .. 'notify', cjson.encode(plan.notify))
     job.notifies = 1
   end
-  for _, seed in ipairs(plan.reserve or {}) do call('RPUSH', job.prefix .. 'reserve', cjson.encode(seed)) end
+  hold_in_reserve(job, plan.reserve or {}, 0)
   offer_seeds(job, plan.seeds)
   call('ZADD', JOBS, now, id)
   call('SADD', ACTIVE, id)
@@ -101,6 +99,9 @@ function op.control(args)
     job.attached_until = args.attached and now + ATTACHED_MS
   elseif args.action == 'stop' and not is_over(job) then
     finish(job, 'stopped')
+  elseif args.action == 'fail' and not is_over(job) then
+    job.cause = args.reason
+    finish(job, 'error')
   end
   save(job)
   return before
@@ -128,7 +129,8 @@ local function status_of(id)
   local soonest = call('ZRANGE', job.prefix .. 'waiting', 0, 0, 'WITHSCORES')[2]
   local stalled = soonest and job.leased == 0 and call('ZCARD', job.prefix .. 'ready') == 0
   return {
-    id = id, kind = job.kind, title = job.title, state = job.state, reason = job.reason, schedule = job.schedule,
+    id = id, kind = job.kind, title = job.title, state = job.state, reason = job.reason, cause = job.cause,
+    schedule = job.schedule,
     created = job.created / 1000, ended = job.ended and job.ended / 1000, seconds = elapsed(job) / 1000,
     goal = job.goal, results = job.results, requests = job.requests, pages = job.pages, leased = job.leased,
     queued = job.queued + job.delayed, detached = not job.attached_until,

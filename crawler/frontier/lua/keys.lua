@@ -29,7 +29,7 @@ local FRONTIER_PARTS = {
   'lessons', -- string: the counters that the heuristic learns from
   'children', -- hash: page number to its links, under a depth limit
   'identities', -- set: what the results so far are, to drop repeats
-  'reserve', -- list: seeds for when the frontier runs dry
+  'reserve', -- sorted set: link that is held back, by the page number at which it comes in
   'cookies', -- hash: site to cookies
   'shifts', -- sorted set: shift by the time it is presumed dead
   'secrets', -- string: the logins and headers that the job sends
@@ -38,7 +38,7 @@ local FRONTIER_PARTS = {
 -- Kept until the job is deleted.
 local RECORD_PARTS = {
   'spec', -- string: what was asked for
-  'roots', -- set: where seeds redirected to
+  'roots', -- list: URLs whose sites have joined the scope
   'tally', -- hash: outcome to count
   'pages', -- hash: page number to its outcome and its place in the search tree
   'results', -- stream
@@ -50,7 +50,7 @@ local function job_key(id) return 'wh:job:' .. id end
 local function host_key(host) return 'wh:host:' .. host end
 local function schedule_key(id) return 'wh:schedule:' .. id end
 
-local TEXT_FIELDS = { state = true, reason = true, kind = true, title = true, schedule = true, suspect = true }
+local TEXT_FIELDS = { state = true, reason = true, cause = true, kind = true, title = true, schedule = true, suspect = true }
 
 -- A job's hash as a table; assignments are remembered, and `save` writes them.
 local function load_job(id)

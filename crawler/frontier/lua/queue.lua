@@ -5,7 +5,8 @@ local PINNED_BELOW = -500000 -- a priority under this was set outright, and evid
 local MAX_NOTES = 100000
 local PATIENCE_MS = 900000 -- a host that asks for a longer wait than this is given up
 
--- An entry is packed small, because a job holds millions. `place` is the URL without its host.
+-- An entry is packed small, because a job holds millions. `place` is the URL without its host; a local
+-- file has no host.
 local function load_entry(job, fingerprint)
   local packed = call('HGET', job.prefix .. 'urls', fingerprint)
   if not packed then return nil end
@@ -23,12 +24,12 @@ end
 
 local function place_of(url, host)
   if url:sub(1, 5) == 'https' then return 's' .. url:sub(9 + #host) end
-  return url:sub(8 + #host)
+  return host == '' and url or url:sub(8 + #host)
 end
 
 local function url_of(place, host)
   if place:sub(1, 1) == 's' then return 'https://' .. host .. place:sub(2) end
-  return 'http://' .. host .. place
+  return host == '' and place or 'http://' .. host .. place
 end
 
 local function count(job, name, amount) call('HINCRBY', job.prefix .. 'tally', name, amount) end
@@ -176,11 +177,35 @@ local function offer_seeds(job, links)
   file_hosts(job, touched)
 end
 
--- Brings in the retries and the hosts whose time has come.
+local function hold_in_reserve(job, links, parent)
+  for _, link in ipairs(links) do
+    if not link.after or call('HEXISTS', job.prefix .. 'urls', link.fingerprint) == 0 then
+      link.parent, job.arrivals, job.reserved = link.after and parent or 0, job.arrivals + 1, (job.reserved or 0) + 1
+      local due = link.after and job.pages + link.after + job.arrivals / 1e12 - 1 or 1e13 + job.arrivals
+      call('ZADD', job.prefix .. 'reserve', due, cjson.encode(link))
+    end
+  end
+end
+
+-- Queues the first link in reserve that is due by page number `by`. Returns whether there was one.
+local function call_up_reserve(job, by)
+  if (job.reserved or 0) == 0 then return false end
+  local held = call('ZRANGEBYSCORE', job.prefix .. 'reserve', '-inf', by, 'LIMIT', 0, 1)[1]
+  if not held then return false end
+  call('ZREM', job.prefix .. 'reserve', held)
+  local link, touched = cjson.decode(held), {}
+  job.reserved = job.reserved - 1
+  offer(job, link, link.parent, link.parent > 0 and load_page(job, link.parent).depth + 1 or 0, touched)
+  file_hosts(job, touched)
+  return true
+end
+
+-- Brings in the retries, the reserve and the hosts whose time has come.
 local function promote(job)
+  call_up_reserve(job, job.pages)
   if job.delayed > 0 then
     for _, member in ipairs(call('ZRANGEBYSCORE', job.prefix .. 'delayed', '-inf', now, 'LIMIT', 0, 100)) do
-      local fingerprint, host = member:match('(%S+) (.+)')
+      local fingerprint, host = member:match('(%S+) (.*)')
       local entry = load_entry(job, fingerprint)
       local score = entry.extra.score
       entry.extra.score, job.delayed = nil, job.delayed - 1

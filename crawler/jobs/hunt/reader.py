@@ -1,121 +1,142 @@
-"""What a hunt does with each page: judge it against the query, and rank its links."""
+"""What a hunt does with each page: judge it, and hand its links to the steering."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from crawler.frontier.records import Lease
-from crawler.guidance.estimate import REVIEW_SIZE
-from crawler.guidance.navigator import Memory, Navigator, evidence_in
-from crawler.guidance.scene import Scene
+from crawler.guidance.matching import Match
 from crawler.jobs.crawl import Crawl
+from crawler.jobs.hunt import extraction
+from crawler.jobs.hunt.file_types import FileTypes, file_name, label
 from crawler.jobs.hunt.request import Hunt
-from crawler.jobs.hunt.temperaments import effort
+from crawler.jobs.hunt.seeders.leads import Source
+from crawler.jobs.hunt.seeding import Seeding
+from crawler.jobs.hunt.steering import Appraiser, Steering
 from crawler.jobs.visit import Visit
-from crawler.web.documents import has_text, may_have_text, page_of
+from crawler.web.documents import UnreadableError, has_text, may_have_text, page_of
+from crawler.web.folders import LISTING
 from crawler.web.links import Link
 from crawler.web.outcomes import Outcome, Skip
 from crawler.web.page import MAX_NESTING, Page
 from crawler.web.robots import AGENT, directives
 from crawler.web.scope import site_of
-from crawler.web.urls import canonical, host_of
+from crawler.web.urls import canonical, is_web
 
-FOREIGN_TLD_COST = 20.0
-# Added to the priority of the links that an escalating hunt passes over, so that they wait until all else is done.
-_SET_ASIDE = 100_000.0
+_SOURCES = {source.value: source for source in Source}
 
 
 class HuntReader:
     def __init__(self, spec: Mapping[str, Any]) -> None:
         self._hunt = hunt = Hunt.restored(spec)
         self.crawl: Crawl[Any] = hunt
-        self._matcher = hunt.matcher()
-        self._preferred = tuple(f".{tld}" for tld in hunt.prefer_tlds)
-        self._navigator = Navigator(hunt.strategy, self._matcher, hunt.hints, self._toll)
+        self._matcher, self._guide = hunt.matcher(), hunt.guide()
+        self._xpaths = {name: extraction.xpath_of(name, selector) for name, selector in hunt.extract.items()}
+        self._types = FileTypes(hunt.types, self._matcher) if hunt.types else None
+        self._meaning = None
+        if hunt.about:
+            from crawler.guidance.meaning import Meaning
+
+            self._meaning = Meaning(hunt.about, hunt.model, hunt.closeness)
+        appraisers: list[Appraiser] = [each.appraise for each in (self._types, self._meaning) if each]
+        self._steering = Steering(hunt, self._guide, appraisers)
+        self._seeding = Seeding(hunt, self._guide, self._steering)
 
     def wants(self, url: str) -> bool:
-        return may_have_text(url)
+        return may_have_text(url) or bool(self._types and self._types.names(url))
 
     def reads(self, lease: Lease, media_type: str) -> bool:
+        if lease.extra.role in _SOURCES:
+            return True
+        if self._types and "html" not in media_type and not self._types.covers(lease.url, media_type):
+            return False
         return has_text(media_type)
 
     def read(self, visit: Visit) -> None:
-        page = page_of(visit.response)
+        response, record = visit.response, visit.record
+        if source := _SOURCES.get(visit.lease.extra.role):
+            self._seeding.read(visit, source)
+        elif response.media_type == LISTING and not is_web(response.url):
+            self._enter_folder(visit)
+        elif response.outcome is Outcome.UNWANTED_CONTENT:
+            if self._types and self._types.covers(response.url, response.media_type):
+                record.outcome, record.detail = Outcome.FETCHED, "headers only"
+                self._read_page(visit, Page.from_text(response.url, ""))
+        else:
+            try:
+                self._read_page(visit, page_of(response))
+            except UnreadableError as error:
+                record.outcome, record.detail, visit.report.read = Outcome.UNREADABLE, str(error), False
+
+    def _read_page(self, visit: Visit, page: Page) -> None:
         asked = directives([*visit.response.headers.getlist("X-Robots-Tag"), *page.robots_directives(AGENT)])
+        on_the_web = is_web(page.url)
         if page.too_deep:
             visit.record.outcome = Outcome.TOO_NESTED
             visit.record.detail = f"read only as far as its tags nest {MAX_NESTING:,} deep"
-        if asked.noindex:
+        if hidden := asked.noindex and on_the_web:
             visit.record.outcome = Outcome.NOINDEX
-        matched = not asked.noindex and self._judge(visit, page)
-        links, malformed = page.links()
+        matched = not hidden and self._judge(visit, page)
+        if not on_the_web:
+            return
+        every_link, malformed = page.links()
         for href in malformed:
             visit.skip(href, Skip.MALFORMED)
-        self._steer(visit, page, links, visit.open_links(page, links, asked.nofollow), matched)
+        links = every_link
+        if self._types:
+            links = list({link.url: link for link in (*self._types.embedded_in(page), *links)}.values())
+            for link in links:
+                if not self._types.could_match(link):
+                    visit.skip(link.url, Skip.PRUNED)
+            links = list(filter(self._types.could_match, links))
+        self._steering.steer(visit, page, every_link, visit.open_links(page, links, asked.nofollow), matched)
+        if self._hunt.uses_seeders and not asked.nofollow:
+            self._seeding.discover(visit, page, matched)
 
     def _judge(self, visit: Visit, page: Page) -> bool:
         try:
-            match = self._matcher.match(page)
+            match = self._match(visit, page)
         except TimeoutError:
             visit.record.outcome = Outcome.REGEX_TIMED_OUT
             return False
         if match is None:
             return False
+        hunt = self._hunt
         hit = {
             "url": page.url,
-            "title": page.title,
+            "title": page.title or file_name(page.url),
             "snippet": match.snippet,
             "score": match.score,
             "highlights": match.highlights,
+            "fields": extraction.extract(page, self._xpaths) if self._xpaths else {},
+            "content": extraction.content(page, hunt.content) if hunt.content else None,
         }
-        sameness = f"site {site_of(page.url)}" if self._hunt.distinct_sites else f"text {page.text}"
+        sameness = f"site {site_of(page.url)}" if hunt.distinct_sites else f"text {page.text or page.url}"
         visit.found(hit, [canonical(page.url), sameness])
         return True
 
-    def _steer(self, visit: Visit, page: Page, every_link: Sequence[Link], links: list[Link], matched: bool) -> None:
-        lease, navigator = visit.lease, self._navigator
-        cost, note = lease.cost + 1 + lease.host_cost, bytes.fromhex(lease.note)
-        scene = Scene(
-            page,
-            every_link,
-            matched,
-            lease.number,
-            lease.depth,
-            cost,
-            lease.extra.carry,
-            lease.anchors,
-            evidence_in(note),
-        )
-        memory, waiting = Memory(), []
-        if navigator.strategy.informed:
-            known = visit.recall(links, REVIEW_SIZE if navigator.estimator.review_due(lease.number, matched) else 0)
-            memory, waiting = Memory(known.notes, list(known.waiting.values()), known.lessons), list(known.waiting)
-            if self._hunt.trace and note:
-                visit.record.heuristic, reasons = navigator.explain(note, known.lessons)
-                visit.record.reasons = tuple(reasons)
-        ranking = navigator.rank(scene, links, memory)
-        visit.report.learned = {int(slot): int(amount) for slot, amount in ranking.learned.items()}
-        reviewed = zip(waiting, ranking.reviewed, strict=True)
-        visit.report.reviewed = [(name, priority) for name, priority in reviewed if priority is not None]
+    def _match(self, visit: Visit, page: Page) -> Match | None:
+        if self._types:
+            if not self._types.covers(page.url, visit.response.media_type):
+                return None
+            name = label(page.url, visit.lease.anchors[-1])
+            page = Page.from_text(page.url, page.text, title=name)
+        match = self._matcher.match(page)
+        return self._meaning.match(page) if match and self._meaning else match
 
-        passed_over = self._beyond_breadth(visit, ranking.priorities, matched)
-        for position, (link, priority) in enumerate(zip(links, ranking.priorities, strict=True)):
-            if priority is None or (position in passed_over and self._hunt.temperament != "escalating"):
-                visit.skip(link.url, Skip.PRUNED)
-            elif position in passed_over:
-                visit.follow(link, priority + _SET_ASIDE, cost + self._toll(link.url), ranking.carry)
+    def _enter_folder(self, visit: Visit) -> None:
+        words = [word for phrase in self._guide.phrases for word in phrase]
+        scope = visit.bounds.scope
+        for url in visit.response.body.decode().split():
+            is_folder = url.endswith("/")
+            if scope.excludes(url) or not (is_folder or scope.includes(url)):
+                visit.skip(url, Skip.EXCLUDED)
+            elif not (is_folder or self.wants(url)):
+                visit.skip(url, Skip.UNWANTED_TYPE)
             else:
-                note = ranking.notes[position] if ranking.notes else b""
-                visit.follow(link, priority, cost + self._toll(link.url), ranking.carry, note)
-
-    def _beyond_breadth(self, visit: Visit, priorities: Sequence[float | None], matched: bool) -> set[int]:
-        if self._hunt.temperament is None:
-            return set()
-        breadth, visit.report.parallel = effort(self._hunt.temperament, 0 if matched else visit.lease.dry_for)
-        ranked = sorted((priority, position) for position, priority in enumerate(priorities) if priority is not None)
-        return {position for _, position in ranked[breadth:]} if breadth else set()
-
-    def _toll(self, url: str) -> float:
-        return FOREIGN_TLD_COST if self._preferred and not host_of(url).endswith(self._preferred) else 0.0
+                name = file_name(url.rstrip("/"))
+                visit.follow(
+                    Link(url, anchor=name), visit.lease.depth - 10 * sum(word in name.lower() for word in words)
+                )
 
 
 READER = HuntReader

@@ -1,18 +1,23 @@
 """A hunt as its caller asks for it, and the hits that it gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, ClassVar, Literal
+from itertools import pairwise
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
+from msgspec import Meta
 
 from crawler.errors import UsageError
-from crawler.guidance.matching import Matcher
-from crawler.guidance.query import MAX_LENGTH
+from crawler.frontier.records import FIRST, Extra, Offer, Plan, offer
+from crawler.guidance.matching import Matcher, content_words, words_of
+from crawler.guidance.query import MAX_LENGTH, Words
 from crawler.guidance.strategies import STRATEGIES
-from crawler.jobs.crawl import Count, Crawl, parse_seeds
+from crawler.jobs.crawl import Count, Crawl, from_settings, parse_seeds
+from crawler.jobs.hunt.extraction import ContentFormat, xpath_of
+from crawler.jobs.hunt.seeders.leads import Source, searxng_url
 from crawler.jobs.hunt.temperaments import Temperament, effort
-from crawler.web.seeds import Seed
+from crawler.web.seeds import Seed, local_seed, parse_seed
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +45,11 @@ class Hit:
     fields: dict[str, list[str]] = field(default_factory=dict)
     content: str | None = None
 
+    def snippet_parts(self) -> Iterator[tuple[str, bool]]:
+        """The snippet in pieces, each with whether it is highlighted."""
+        edges = [0, *(edge for span in self.highlights for edge in span), len(self.snippet)]
+        return ((self.snippet[start:end], position % 2 == 1) for position, (start, end) in enumerate(pairwise(edges)))
+
 
 @dataclass
 class Hunt(Crawl[Hit]):
@@ -47,7 +57,7 @@ class Hunt(Crawl[Hit]):
 
     kind: ClassVar[str] = "hunt"
 
-    query: str
+    query: str = ""
     seeds: Sequence[str] = field(default=(), repr=False)
     _: KW_ONLY
     goal: Count | Literal["all"] = 10
@@ -58,6 +68,14 @@ class Hunt(Crawl[Hit]):
     beam_width: Count = 10
     temperament: Temperament | None = None
     prefer_tlds: Sequence[str] = ()
+    links_only: bool = False
+    searxng: str | None = from_settings("searxng")
+    about: str | None = None
+    closeness: Annotated[float, Meta(ge=0, le=1)] = 0.5
+    model: str = from_settings("model", "Xenova/all-MiniLM-L6-v2")
+    types: Sequence[str] = ()
+    extract: Mapping[str, str] = field(default_factory=dict)
+    content: ContentFormat | None = None
     trace: bool = False
 
     def __post_init__(self) -> None:
@@ -70,18 +88,58 @@ class Hunt(Crawl[Hit]):
             raise UsageError(f"the hints may have {MAX_LENGTH:,} characters in all")
         if self.strategy not in STRATEGIES:
             raise UsageError(f"there is no strategy {self.strategy!r}; choose from {', '.join(STRATEGIES)}")
-        self.prefer_tlds = [tld.strip(" .").lower() for listed in self.prefer_tlds for tld in listed.split(",")]
+        self.prefer_tlds, self.types = _names(self.prefer_tlds), _names(self.types)
+        for name, selector in self.extract.items():
+            xpath_of(name, selector)
+        if self.about is not None and not (words_of(self.about) and len(self.about) <= MAX_LENGTH):
+            raise UsageError(f"about needs some words, in at most {MAX_LENGTH:,} characters")
+        if self.searxng is not None:
+            service = parse_seed(self.searxng)
+            if service.login:
+                raise UsageError("the SearXNG address may not hold a login")
+            self.searxng = service.url
+
+    @property
+    def uses_seeders(self) -> bool:
+        """A sitemap would put every page one link from the seed, and the uninformed strategies have a fixed order."""
+        return not self.links_only and self.depth is None and STRATEGIES[self.strategy].informed
 
     def matcher(self) -> Matcher:
-        return Matcher(self.query, self.ignore_case)
+        """What a hit must satisfy."""
+        return Matcher("*" if self.about and not self.query else self.query, self.ignore_case)
+
+    def guide(self) -> Matcher:
+        """What links are chosen by."""
+        return self.matcher() if self.query else Matcher(" OR ".join(content_words(self.about or "")))
+
+    def search_words(self) -> str:
+        """The hunt as it would be typed into a search box."""
+        return self.about or " ".join(term.text for term in self.matcher().wanted if isinstance(term, Words))
 
     def starting_points(self) -> list[Seed]:
-        if not self.seeds:
-            raise UsageError("a hunt needs a seed: the address of a page to start from")
-        return parse_seeds(self.seeds)
+        if not self.seeds and not (self.searxng and self.search_words() and not self.links_only):
+            raise UsageError("a hunt needs a seed (a page or a folder to start from), or a SearXNG address and words")
+        folders = {typed: folder for typed in self.seeds if (folder := local_seed(typed))}
+        return [*folders.values(), *parse_seeds([typed for typed in self.seeds if typed not in folders])]
+
+    def searxng_offer(self, page: int) -> Offer:
+        question = offer(searxng_url(self.searxng or "", self.search_words(), page), FIRST)
+        question.extra = Extra(Source.SEARXNG, trusted=True)
+        return question
+
+    def plan(self) -> Plan:
+        plan = super().plan()
+        if self.about:
+            from crawler.guidance.meaning import model_files
+
+            model_files(self.model)
+        # A hunt that was given sites stays on them, and keeps its query from the search service.
+        if self.searxng and not self.links_only and (not self.seeds or self.scope == "web"):
+            (plan.reserve if self.seeds else plan.seeds).append(self.searxng_offer(1))
+        return plan
 
     def title(self) -> str:
-        return self.query
+        return " ".join(filter(None, [self.query, self.about and f"about {self.about!r}"]))
 
     def own_limits(self) -> dict[str, Any]:
         strategy = STRATEGIES[self.strategy]
@@ -96,6 +154,10 @@ class Hunt(Crawl[Hit]):
     @staticmethod
     def result(stored: Mapping[str, Any]) -> Hit:
         return msgspec.convert(stored, Hit)
+
+
+def _names(listed: Sequence[str]) -> list[str]:
+    return [name for item in listed for part in item.split(",") if (name := part.strip(" .*").lower())]
 
 
 REQUEST = Hunt

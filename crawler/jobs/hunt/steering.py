@@ -1,0 +1,109 @@
+"""Between the navigator and the frontier: recalls what is known of a page's links, ranks them, and offers them.
+
+A stored note is one byte of credit, then the navigator's own note. Credit is what seeders and the sentence model
+have said for a link, in tenths; it is taken off whatever priority the navigator gives.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from crawler.guidance.estimate import REVIEW_SIZE
+from crawler.guidance.matching import Matcher
+from crawler.guidance.navigator import Memory, Navigator, Ranking, evidence_in
+from crawler.guidance.scene import Scene
+from crawler.jobs.hunt.request import Hunt
+from crawler.jobs.hunt.temperaments import effort
+from crawler.jobs.visit import Visit
+from crawler.web.links import Link
+from crawler.web.outcomes import Skip
+from crawler.web.page import Page
+from crawler.web.urls import host_of
+
+FOREIGN_TLD_COST = 40.0
+# Added to the priority of the links that an escalating hunt passes over, so that they wait until all else is done.
+_SET_ASIDE = 100_000.0
+
+Appraiser = Callable[[Sequence[Link]], Mapping[str, float]]
+
+
+class Steering:
+    def __init__(self, hunt: Hunt, matcher: Matcher, appraisers: Sequence[Appraiser]) -> None:
+        self._hunt = hunt
+        self._appraisers = appraisers
+        self._preferred = tuple(f".{tld}" for tld in hunt.prefer_tlds)
+        self._navigator = Navigator(hunt.strategy, matcher, hunt.hints, self._toll)
+
+    def steer(
+        self,
+        visit: Visit,
+        page: Page,
+        every_link: Sequence[Link],
+        links: Sequence[Link],
+        matched: bool,
+        credits: Mapping[str, float] | None = None,
+        credit_new: float = 0.0,
+    ) -> None:
+        """`credits` is by URL; `credit_new` goes to each link that no page has had before."""
+        lease = visit.lease
+        cost, evidence = lease.cost + 1 + lease.host_cost, evidence_in(bytes.fromhex(lease.note)[1:])
+        scene = Scene(
+            page, every_link, matched, lease.number, lease.depth, cost, lease.extra.carry, lease.anchors, evidence
+        )
+        if self._navigator.strategy.informed:
+            ranking = self._rank_informed(visit, scene, links, credits or {}, credit_new)
+        else:
+            ranking = self._navigator.rank(scene, links, Memory())
+
+        passed_over = self._beyond_breadth(visit, ranking.priorities, matched)
+        for position, (link, priority) in enumerate(zip(links, ranking.priorities, strict=True)):
+            if priority is None or (position in passed_over and self._hunt.temperament != "escalating"):
+                visit.skip(link.url, Skip.PRUNED)
+            elif position in passed_over:
+                visit.follow(link, priority + _SET_ASIDE, cost + self._toll(link.url), ranking.carry)
+            else:
+                note = ranking.notes[position] if ranking.notes else b""
+                visit.follow(link, priority, cost + self._toll(link.url), ranking.carry, note)
+
+    def _rank_informed(
+        self, visit: Visit, scene: Scene, links: Sequence[Link], credits: Mapping[str, float], credit_new: float
+    ) -> Ranking:
+        navigator = self._navigator
+        known = visit.recall(links, REVIEW_SIZE if navigator.estimator.review_due(scene.number, scene.matched) else 0)
+        if self._hunt.trace and visit.lease.note:
+            self._explain(visit, known.lessons)
+        memory = Memory(
+            [note[1:] for note in known.notes], [note[1:] for note in known.waiting.values()], known.lessons
+        )
+        ranking = navigator.rank(scene, links, memory)
+        visit.report.learned = {int(slot): int(amount) for slot, amount in ranking.learned.items()}
+        visit.report.reviewed = [
+            (name, priority - note[0] / 10)
+            for (name, note), priority in zip(known.waiting.items(), ranking.reviewed, strict=True)
+            if priority is not None
+        ]
+        tenths = [note[0] if note else round(10 * credit_new) for note in known.notes]
+        for appraisal in filter(None, (credits, *(appraise(links) for appraise in self._appraisers))):
+            tenths = [max(had, round(10 * appraisal.get(link.url, 0))) for had, link in zip(tenths, links, strict=True)]
+        priorities = [
+            None if priority is None else priority - credit / 10
+            for priority, credit in zip(ranking.priorities, tenths, strict=True)
+        ]
+        return Ranking(
+            priorities, notes=[bytes((credit,)) + note for credit, note in zip(tenths, ranking.notes, strict=True)]
+        )
+
+    def _explain(self, visit: Visit, lessons: bytes) -> None:
+        note = bytes.fromhex(visit.lease.note)
+        heuristic, reasons = self._navigator.explain(note[1:], lessons)
+        speaker = "its anchor's meaning or a seeder" if self._hunt.about else "a seeder or its file type"
+        visit.record.heuristic = max(heuristic - note[0] / 10, 0)
+        visit.record.reasons = (*[f"{speaker} speaks for it"] * bool(note[0]), *reasons)
+
+    def _beyond_breadth(self, visit: Visit, priorities: Sequence[float | None], matched: bool) -> set[int]:
+        if self._hunt.temperament is None:
+            return set()
+        breadth, visit.report.parallel = effort(self._hunt.temperament, 0 if matched else visit.lease.dry_for)
+        ranked = sorted((priority, position) for position, priority in enumerate(priorities) if priority is not None)
+        return {position for _, position in ranked[breadth:]} if breadth else set()
+
+    def _toll(self, url: str) -> float:
+        return FOREIGN_TLD_COST if self._preferred and not host_of(url).endswith(self._preferred) else 0.0
