@@ -33,6 +33,8 @@ def run_worker(redis_url: str, concurrency: int, reads_files: bool) -> None:
 
     # The warning is about pickled tasks, and shifts travel as JSON.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+    # Celery announces a shutdown in prose on standard output; the log is on standard error.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     signals.setup_logging.connect(lambda **_: None, weak=False)
     signals.worker_ready.connect(on_ready, weak=False)
     signals.worker_shutting_down.connect(lambda **_: presence.stopping.set(), weak=False)

@@ -80,7 +80,7 @@ def crawl_options(command: Command) -> Command:
 
 def request_arguments(seeds: Sequence[str], options: dict[str, Any]) -> dict[str, Any]:
     """The keyword arguments for a kind of job, from what is left of a command's options."""
-    from crawler.web.seeds import MAX_LIST_BYTES, read_seed_list
+    from crawler.web.seed_lists import MAX_LIST_BYTES, read_seed_list
 
     files: list[BinaryIO] = [*options.pop("seed_files")]
     if "-" in seeds:

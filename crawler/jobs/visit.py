@@ -36,6 +36,9 @@ class Reader(Protocol):
     def reads(self, lease: Lease, media_type: str) -> bool:
         """Whether to download a body, once its headers have arrived."""
 
+    def explain(self, visit: "Visit") -> None:
+        """May add to the visit's record why its URL was chosen. Called whatever the answer was."""
+
     def read(self, visit: "Visit") -> None:
         """Called for each request that succeeded, whether or not its body was downloaded."""
 

@@ -61,6 +61,7 @@ class Visitor:
             return None
         report.page = PageRecord(response.outcome, response.detail, lease.priority)
         visit = Visit(lease, response, report.page, report, rules, self.job.bounds, self.job.frontier)
+        self.job.reader.explain(visit)
         if response.outcome is Outcome.REDIRECTED:
             self._redirect(visit)
         elif response.outcome in (Outcome.FETCHED, Outcome.UNWANTED_CONTENT):

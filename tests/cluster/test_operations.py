@@ -23,7 +23,7 @@ def test_a_hunt_through_the_procfile(serve, tmp_path):
     shutil.copytree(ROOT / "deploy", tmp_path / "deploy")
     (tmp_path / ".venv").symlink_to(sys.prefix)
     ports = {"REDIS_PORT": str(free_port()), "FLOWER_PORT": str(free_port())}
-    honcho = Process([Path(WEBHUNTER).with_name("honcho"), "-d", tmp_path, "start"], tmp_path / "log", ports)
+    honcho = Process(["env", "-C", tmp_path, Path(WEBHUNTER).with_name("honcho"), "start"], tmp_path / "log", ports)
     try:
         wait_for(lambda: all(event in honcho.output for event in ("worker ready", "leading", "Flower started")), 60)
         written = dict(line.split("=") for line in (tmp_path / ".env").read_text().split())

@@ -89,7 +89,7 @@ def test_by_meaning(serve, hunt):
     topics = {
         "Sending email": "Messages are delivered through an SMTP server, with attachments if you like.",
         "Caching": "Keep expensive results in memory so that later requests are answered sooner.",
-        "Reversing schema changes": "Migrations can be reversed: roll the database back by naming an earlier migration.",
+        "Reversing schema changes": "Migrations can be reversed: roll the database back by naming an earlier one.",
     }
     pages = {f"/{number}": page(text, title=title) for number, (title, text) in enumerate(topics.items())}
     site = serve(pages | {"/": page("", *zip(pages, topics, strict=True))})

@@ -1,7 +1,8 @@
 import pytest
 
 from crawler import UsageError
-from crawler.web.seeds import parse_seed, read_seed_list
+from crawler.web.seed_lists import read_seed_list
+from crawler.web.seeds import parse_seed
 
 
 @pytest.mark.parametrize(
@@ -53,3 +54,8 @@ def test_lists_as_people_save_them(content):
 def test_a_line_that_is_no_address_is_named():
     with pytest.raises(UsageError, match=r"seeds\.txt, line 2: 'example,com'"):
         read_seed_list(b"a.example\nexample,com\n", "seeds.txt")
+
+
+def test_a_second_column_that_could_be_part_of_the_url_is_not_guessed():
+    with pytest.raises(UsageError, match="line 1: cannot tell"):
+        read_seed_list(b"https://a.example/x,Ann\nhttps://b.example/y,Bob\n", "seeds.csv")

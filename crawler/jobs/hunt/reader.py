@@ -51,6 +51,10 @@ class HuntReader:
             return False
         return has_text(media_type)
 
+    def explain(self, visit: Visit) -> None:
+        if self._hunt.trace and visit.lease.note:
+            self._steering.explain(visit)
+
     def read(self, visit: Visit) -> None:
         response, record = visit.response, visit.record
         if source := _SOURCES.get(visit.lease.extra.role):

@@ -68,8 +68,6 @@ class Steering:
     ) -> Ranking:
         navigator = self._navigator
         known = visit.recall(links, REVIEW_SIZE if navigator.estimator.review_due(scene.number, scene.matched) else 0)
-        if self._hunt.trace and visit.lease.note:
-            self._explain(visit, known.lessons)
         memory = Memory(
             [note[1:] for note in known.notes], [note[1:] for note in known.waiting.values()], known.lessons
         )
@@ -91,8 +89,8 @@ class Steering:
             priorities, notes=[bytes((credit,)) + note for credit, note in zip(tenths, ranking.notes, strict=True)]
         )
 
-    def _explain(self, visit: Visit, lessons: bytes) -> None:
-        note = bytes.fromhex(visit.lease.note)
+    def explain(self, visit: Visit) -> None:
+        note, lessons = bytes.fromhex(visit.lease.note), visit.recall((), 0).lessons
         heuristic, reasons = self._navigator.explain(note[1:], lessons)
         speaker = "its anchor's meaning or a seeder" if self._hunt.about else "a seeder or its file type"
         visit.record.heuristic = max(heuristic - note[0] / 10, 0)
