@@ -43,7 +43,12 @@ def encoding_cases(folder):
     for file in sorted(Path(folder).glob("*.dat")):
         for number, case in enumerate(file.read_bytes().split(b"#data\n")[1:], 1):
             markup, _, expected = case.partition(b"\n#encoding\n")
-            chosen, wanted = html_to_unicode("text/html", markup)[0], resolve_encoding(expected.strip().decode())
+            wanted = resolve_encoding(expected.strip().decode())
+            try:
+                chosen = html_to_unicode("text/html", markup)[0]
+            except BaseException as panic:
+                yield False, f"{file.name} case {number}: {panic!r}; {markup[:90]!r}"
+                continue
             same_text = markup.decode(chosen, "replace") == markup.decode(wanted, "replace")
             note = f"{file.name} case {number}: {chosen}, not {wanted}; same text: {same_text}; {markup[:90]!r}"
             yield codecs.lookup(chosen) == codecs.lookup(wanted), note

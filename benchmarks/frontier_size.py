@@ -51,8 +51,8 @@ def measure(stack, links):
 
     def visit(claim, offers):
         report = Report(claim.lease.token, PageRecord("fetched"), requested=True, contact=Contact(1), links=offers)
-        report.crawl_delay = 0
-        return frontier.commit_and_claim(report, next(tokens))[1]
+        report.crawl_delay, report.next_token = 0, next(tokens)
+        return frontier.commit(report).next_claim
 
     claim = frontier.claim(next(tokens))
     for size in (50_000, 5_000_000):

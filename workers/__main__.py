@@ -55,6 +55,7 @@ def main() -> int:
         return 3
     # Nothing imported so far will be garbage, so the collector need never walk it again.
     gc.freeze()
+    gc.set_threshold(20_000)
     # Only the owner of a private stack can submit to it, so only there may a job read this machine's files.
     _keep_running(options.processes, partial(run_worker, redis_url, options.concurrency, bool(options.embedded)))
     return 0

@@ -1,6 +1,7 @@
 """The connection to Redis, the script that runs there, and the version of what is stored."""
 
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -17,10 +18,13 @@ from crawler.errors import ClusterError, RedisFullError, RedisUnavailableError, 
 
 FORMAT = 1
 _FORMAT_KEY = "wh:format"
-_LUA_FILES = ("keys", "hosts", "queue", "jobs", "claim", "commit", "cluster", "schedules")
-_DISPATCH = "return op[ARGV[1]](cjson.decode(ARGV[2]))"
+_LUA_FILES = ("keys", "hosts", "queue", "jobs", "claim", "commit", "cluster", "schedules", "main")
 CONNECT_SECONDS = 3
 REPLY_SECONDS = 10
+
+
+class _ScriptMissingError(Exception):
+    pass
 
 
 def without_password(url: str) -> str:
@@ -30,6 +34,7 @@ def without_password(url: str) -> str:
 class Connection:
     def __init__(self, url: str) -> None:
         self.url = url
+        self._held = threading.local()
         self.shown = without_password(url)
         try:
             # A replayed write is the caller's decision: only some are harmless.
@@ -66,31 +71,39 @@ class Connection:
                 )
 
     def run(self, operation: str, arguments: object = None) -> Any:
-        return self.run_all((operation, arguments))[0]
-
-    def run_all(self, *operations: tuple[str, object]) -> list[Any]:
-        """Sends the operations together and waits once. Each is atomic; all are tried before any error is raised."""
+        """Runs one of the script's operations, atomically."""
         source, sha = _script()
-        commands = [("EVALSHA", sha, 0, name, msgspec.json.encode(arguments or {})) for name, arguments in operations]
-        with self.translated():
-            try:
-                return self._exchange(commands)
-            except redis.exceptions.NoScriptError:
-                self.check_format()
-                self.redis.script_load(source)
-                return self._exchange(commands)
+        command = ("EVALSHA", sha, 0, operation, msgspec.json.encode(arguments or {}))
+        try:
+            return self.exchange(command)[0]
+        except _ScriptMissingError:
+            self.check_format()
+            return self.exchange(("SCRIPT", "LOAD", source), command)[1]
 
-    def _exchange(self, commands: list[Any]) -> list[Any]:
-        pool = self.redis.connection_pool
-        link = pool.get_connection()
+    def exchange(self, *commands: tuple[Any, ...]) -> list[Any]:
+        """Sends the commands together and waits once. The replies are as Redis gives them."""
+        link = getattr(self._held, "link", None)
+        if link is None:
+            with self.held():
+                return self.exchange(*commands)
         try:
             link.send_packed_command([b"".join(link.pack_commands(commands))], check_health=False)
             return [link.read_response() for _ in commands]
         except BaseException:
             link.disconnect()
-            raise
+            with self.translated():
+                raise
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keeps one socket for this thread meanwhile: taking one from the pool costs as much as using it."""
+        with self.translated():
+            self._held.link = link = self.redis.connection_pool.get_connection()
+        try:
+            yield
         finally:
-            pool.release(link)
+            self._held.link = None
+            self.redis.connection_pool.release(link)
 
     @contextmanager
     def translated(self) -> Iterator[None]:
@@ -100,6 +113,8 @@ class Connection:
             raise ClusterError(f"Redis at {self.shown} refused the password, or needs one") from None
         except (redis.ConnectionError, redis.TimeoutError, redis.exceptions.InvalidResponse) as error:
             raise RedisUnavailableError(f"cannot reach Redis at {self.shown}: {error}") from None
+        except redis.exceptions.NoScriptError:
+            raise _ScriptMissingError from None
         except redis.ResponseError as error:
             if isinstance(error, redis.exceptions.OutOfMemoryError) or "OOM command" in str(error):
                 raise RedisFullError(
@@ -122,5 +137,5 @@ class Connection:
 @cache
 def _script() -> tuple[str, str]:
     folder = Path(__file__).with_name("lua")
-    source = "".join((folder / f"{name}.lua").read_text(encoding="utf-8") for name in _LUA_FILES) + _DISPATCH
+    source = "".join((folder / f"{name}.lua").read_text(encoding="utf-8") for name in _LUA_FILES)
     return source, sha1(source.encode(), usedforsecurity=False).hexdigest()

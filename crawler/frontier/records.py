@@ -1,5 +1,6 @@
 """What passes between Python and the Lua scripts. Durations are in milliseconds unless a name says otherwise."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -128,8 +129,22 @@ class Report(Struct, omit_defaults=True):
     reserve: list[Offer] = field(default_factory=list)
     skipped: dict[str, list[str]] = field(default_factory=dict)
     results: list[Finding] = field(default_factory=list)
-    learned: dict[int, int] = field(default_factory=dict)
-    reviewed: list[tuple[str, float]] = field(default_factory=list)
+    learned: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    scores: dict[str, list[str]] = field(default_factory=dict)
+    next_token: str | None = None
+    """Asks for the next claim too."""
+
+    def learn(self, increments: Mapping[int, int]) -> None:
+        for slot, amount in increments.items():
+            self.learned += ("INCRBY", "i32", f"#{slot}", f"{amount:d}")
+
+    def revise(self, host: str, fingerprint: str, priority: float, note: bytes = b"") -> None:
+        """Gives a queued link a new priority. Equal ones keep the order in which they are revised."""
+        scores = self.scores.setdefault(host, [])
+        scores += (repr(round(priority * 1000) + len(scores) / 1e6), fingerprint)
+        if note:
+            self.notes += (fingerprint, note.hex())
 
 
 class Limits(Struct, omit_defaults=True):

@@ -1,5 +1,6 @@
 """A worker's side of the frontier: claim, commit, and what it may look up in between."""
 
+from binascii import unhexlify
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -12,10 +13,10 @@ LEASE_SECONDS = 10.0
 _decode_claim = msgspec.json.Decoder(Claim).decode
 
 
-class Recollection(NamedTuple):
-    notes: list[bytes]
-    waiting: dict[str, bytes]
-    lessons: bytes
+class Receipt(NamedTuple):
+    settled: list[int]
+    """The positions of the report's links that need no further offer."""
+    next_claim: Claim | None
 
 
 class StoredJob(NamedTuple):
@@ -32,30 +33,26 @@ class Frontier:
     def claim(self, token: str) -> Claim:
         return _decode_claim(self._connection.run("claim", {"job": self.job, "token": token}))
 
-    def commit(self, report: Report) -> list[int] | None:
-        """The positions of the links that need no further offer; None if the lease was no longer held."""
-        settled: list[int] | None = self._connection.run("commit", report)
-        return settled
-
-    def commit_and_claim(self, report: Report, token: str) -> tuple[list[int] | None, Claim]:
-        settled, claim = self._connection.run_all(("commit", report), ("claim", {"job": self.job, "token": token}))
-        return settled, _decode_claim(claim)
+    def commit(self, report: Report) -> Receipt | None:
+        """None if the lease was no longer held, and nothing changed."""
+        answer = self._connection.run("commit", report)
+        return answer and Receipt(answer[0], _decode_claim(answer[1]) if answer[1:] else None)
 
     def borrow(self, token: str, host: str) -> float:
         """Locks a second host under the lease and returns 0, or returns the milliseconds to wait."""
         return float(self._connection.run("borrow", {"token": token, "host": host}))
 
-    def recall(self, fingerprints: Sequence[str], host: str, review: int) -> Recollection:
-        """The notes on these links and on the `review` best others of the host, and the lessons."""
-        arguments = {"job": self.job, "fingerprints": fingerprints, "host": host, "review": review}
-        notes, waiting, waiting_notes, lessons = self._connection.run("recall", arguments)
-        others = zip(waiting.decode().split(","), _unhex(waiting_notes), strict=True)
-        own = set(fingerprints) if review else ()
-        return Recollection(
-            _unhex(notes)[: len(fingerprints)],
-            {name: note for name, note in others if note and name not in own},
-            lessons,
+    def recall(self, fingerprints: Sequence[str]) -> tuple[list[bytes], bytes]:
+        """The note on each of these links, empty where there is none, and the job's lessons."""
+        lessons, notes = self._connection.exchange(
+            ("GET", self._prefix + "lessons"), ("HMGET", self._prefix + "notes", "", *fingerprints)
         )
+        return [unhexlify(note) if note else b"" for note in notes[1:]], lessons or b""
+
+    def waiting(self, host: str, limit: int) -> dict[str, bytes]:
+        """The notes on the best links that wait at a host, by fingerprint."""
+        names, notes = self._connection.run("waiting", {"job": self.job, "host": host, "limit": limit})
+        return {name.decode(): unhexlify(note) for name, note in zip(names, notes, strict=True) if note}
 
     def stored_job(self) -> StoredJob | None:
         with self._connection.translated():
@@ -77,7 +74,3 @@ class Frontier:
 
     def end_shift(self, shift: str) -> None:
         self._connection.run("end_shift", {"job": self.job, "shift": shift})
-
-
-def _unhex(joined: bytes) -> list[bytes]:
-    return [bytes.fromhex(note) for note in joined.decode().split(",")]

@@ -20,6 +20,7 @@ from crawler.web.urls import origin_of
 
 DEFAULT_DELAY = 1.1
 MAX_DELAY = 600
+MAX_TIMEOUT = 3600
 MAX_SIZE = 500 << 20
 MAX_LISTED = 1000
 
@@ -74,6 +75,8 @@ class Crawl(Generic[Result]):
                 raise UsageError(f"{option_name(name)} must be more than 0")
         if self.delay is not None and seconds(self.delay, "delay") > MAX_DELAY:
             raise UsageError(f"delay may be at most {MAX_DELAY} seconds")
+        if seconds(self.timeout, "timeout") > MAX_TIMEOUT:
+            raise UsageError("timeout may be at most an hour")
         self.max_size = byte_count(self.max_size, "max-size")
         if not 0 < self.max_size <= MAX_SIZE:
             raise UsageError(f"max-size must be between 1 byte and {MAX_SIZE >> 20}MB")

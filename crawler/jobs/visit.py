@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import msgspec
 
 from crawler.frontier.records import Extra, Finding, Lease, Offer, PageRecord, Report
-from crawler.frontier.work import Frontier, Recollection
+from crawler.frontier.work import Frontier
 from crawler.jobs.crawl import Crawl
 from crawler.web.fetch import Response
 from crawler.web.links import Link
@@ -127,9 +127,6 @@ class Visit:
     def found(self, result: object, identities: Sequence[str]) -> None:
         data = msgspec.json.encode(result).decode()
         self.report.results.append(Finding(data, [digest(identity) for identity in identities]))
-
-    def recall(self, links: Sequence[Link], review: int) -> Recollection:
-        return self.frontier.recall([fingerprint(link.url) for link in links], self.lease.host, review)
 
     def committed(self, settled: Sequence[int]) -> None:
         for position in settled:

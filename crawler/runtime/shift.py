@@ -11,7 +11,7 @@ from contextlib import suppress
 from crawler.errors import RedisUnavailableError
 from crawler.frontier.connection import Connection
 from crawler.frontier.records import Claim, Report
-from crawler.frontier.work import LEASE_SECONDS, Frontier
+from crawler.frontier.work import LEASE_SECONDS, Frontier, Receipt
 from crawler.runtime import logs
 from crawler.runtime.assignment import Assignment
 from crawler.runtime.presence import Hold, Presence
@@ -37,7 +37,7 @@ class Worker:
         """Returns the number of pages finished."""
         frontier = Frontier(self._connection, job)
         pages = 0
-        with suppress(RedisUnavailableError), self._presence.on_shift(shift, job):
+        with suppress(RedisUnavailableError), self._connection.held(), self._presence.on_shift(shift, job):
             for report in self._reports(frontier):
                 pages += report.page is not None
             frontier.end_shift(shift)
@@ -71,12 +71,14 @@ class Worker:
                 visitor = self._visitor(frontier)
                 report, visit = visitor.visit(claim.lease, held) if visitor else (Report(held.token), None)
                 hold = _new_hold()
-                settled, claim = _commit(frontier, report, hold.token if goes_on() else None)
+                report.next_token = hold.token if goes_on() else None
+                receipt = _commit(frontier, report)
             finally:
                 self._presence.drop(held)
-            if settled is not None:
+            claim = receipt.next_claim if receipt else None
+            if receipt:
                 if visit:
-                    visit.committed(settled)
+                    visit.committed(receipt.settled)
                 yield report
             busy_at = time.monotonic()
 
@@ -102,14 +104,14 @@ def _new_hold() -> Hold:
     return Hold(secrets.token_hex(8), time.monotonic())
 
 
-def _commit(frontier: Frontier, report: Report, next_token: str | None) -> tuple[list[int] | None, Claim | None]:
+def _commit(frontier: Frontier, report: Report) -> Receipt | None:
     """A commit may be replayed safely, so it is tried for as long as its lease could last."""
     give_up = time.monotonic() + LEASE_SECONDS
     while True:
         try:
-            return frontier.commit_and_claim(report, next_token) if next_token else (frontier.commit(report), None)
+            return frontier.commit(report)
         except RedisUnavailableError:
             if time.monotonic() > give_up:
                 raise
-            next_token = None
+            report.next_token = None
             time.sleep(0.2)

@@ -39,7 +39,7 @@ class Visitor:
             return report, self._visit(lease, hold, report)
         except (CalledOffError, ClusterError):
             return Report(lease.token, contact=report.contact), None
-        except Exception as error:
+        except BaseException as error:  # A panic in a parser written in Rust is not an Exception.
             logs.exception("a page could not be read", job=self.job.frontier.job, url=lease.url)
             record = PageRecord(Outcome.UNREADABLE, ascii(error)[:200])
             return Report(lease.token, record, requested=report.requested, contact=report.contact), None

@@ -166,4 +166,4 @@ def _diagnose(error: BaseException, answered: bool) -> tuple[Outcome, str]:
 def _environment_proxies(origin: str) -> dict[str, str]:
     proxies = get_environ_proxies(origin)
     proxy = proxies.get(origin.partition(":")[0]) or proxies.get("all")
-    return {"all": proxy} if proxy else {}
+    return {"all": proxy if "://" in proxy else f"http://{proxy}"} if proxy else {}

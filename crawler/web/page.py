@@ -82,7 +82,7 @@ class Page:
 
     @classmethod
     def from_html(cls, url: str, body: bytes, content_type: str | None = None) -> Self:
-        return cls(url, html_to_unicode(content_type, body)[1])
+        return cls(url, html_to_unicode(content_type, body, url=url)[1])
 
     @classmethod
     def from_text(cls, url: str, text: str, title: str = "") -> Self:

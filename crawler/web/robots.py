@@ -25,10 +25,10 @@ class Rules:
 
 
 def robots_text(body: bytes) -> str:
-    """Protego would take a byte order mark for part of the first line. A line cut by the size limit is dropped."""
+    """Protego would take a byte order mark, whole or not, for part of the first line. A cut line is dropped."""
     if len(body) > MAX_BYTES:
         body = body[:MAX_BYTES].rpartition(b"\n")[0]
-    return body.decode("utf-8-sig", errors="replace")
+    return body.decode("utf-8-sig", errors="replace").lstrip("\N{REPLACEMENT CHARACTER}")
 
 
 class Directives(NamedTuple):

@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import certifi
@@ -157,9 +157,23 @@ class _Adapter(HTTPAdapter):
     def __init__(self) -> None:
         super().__init__(pool_connections=_POOLED_ORIGINS, pool_maxsize=_POOLED_PER_ORIGIN)
         _guarded(self.poolmanager)
+        # requests parses the URL four times to find its pool.
+        self._pool = lru_cache(_POOLED_ORIGINS)(self._find_pool)
 
     def proxy_manager_for(self, proxy: str, **proxy_kwargs: Any) -> PoolManager:
         return _guarded(super().proxy_manager_for(proxy, **proxy_kwargs))
+
+    def get_connection_with_tls_context(
+        self, request: PreparedRequest, verify: Any, proxies: Any = None, cert: Any = None
+    ) -> HTTPConnectionPool:
+        return self._pool(request.url or "", proxies.get("all") if proxies else None)
+
+    def request_url(self, request: PreparedRequest, proxies: Any) -> str:
+        return super().request_url(request, proxies) if proxies else "/"
+
+    def _find_pool(self, origin: str, proxy: str | None) -> HTTPConnectionPool:
+        manager = self.proxy_manager_for(proxy) if proxy else self.poolmanager
+        return manager.connection_from_url(origin)
 
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
         """The shared TLS context verifies; naming the bundle here would load it again for every connection."""

@@ -12,8 +12,8 @@ MAX_DULL_DATES = 24
 MAX_DULL_NUMBERS = 500
 # Two pages whose letters differ in number by less than this differ by no more than the names of a month and a day.
 _SAME_SIZE = 24
+_REPEATS = 4
 
-_REPEATING = re.compile(r"((?:/[^/]*[^/\d][^/]*){1,4}?)\1{3}/")
 _DIGITS = re.compile(r"\d+")
 _DATED = re.compile(
     r"(?<!\d)(?:19|2\d)\d\d[-/_]?(?:0?[1-9]|1[0-2])(?:[-/_]?[0-3]?\d)?(?!\d)|(?:calendar|year|month|week|date|day)\W+-?\d",
@@ -30,10 +30,17 @@ class Rut(NamedTuple):
 
 
 def is_endless_path(url: str) -> bool:
-    if len(url) > MAX_URL_LENGTH or "///" * 2 in url:
+    """Too long, too deep, or with a run of up to four names that comes four times in a row."""
+    if len(url) > MAX_URL_LENGTH:
         return True
-    slashes = url.count("/")
-    return slashes > MAX_SEGMENTS or (slashes > 6 and bool(_REPEATING.search(path_of(url))))
+    names = path_of(url).split("/")[1:-1]
+    if len(names) - len(set(names)) < _REPEATS - 1:
+        return len(names) > MAX_SEGMENTS
+    runs = ((start, names[start : start + size]) for size in range(1, 5) for start in range(len(names) - size))
+    return len(names) > MAX_SEGMENTS or any(
+        names[start : start + _REPEATS * len(run)] == run * _REPEATS and not "".join(run).isdecimal()
+        for start, run in runs
+    )
 
 
 class RutWatch:

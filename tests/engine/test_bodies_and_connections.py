@@ -64,6 +64,7 @@ def test_bad_bodies_each_get_their_outcome_and_the_job_goes_on(serve, hunt):
         "/garbled": (Reply(b"needle", headers={"Content-Encoding": "gzip"}), "unreadable", 1),
         "/nested": ("<div>" * 3000 + "needle", "too-nested", 1),
         "/fake.pdf": (Reply(b"needle", type="application/pdf"), "unreadable", 1),
+        "/cut-in-a-tag": (Reply(b"<meta", type="text/html"), "unreadable", 1),
         "/gone": (Reply("needle", status=410), "not-found", 1),
         "/denied": (Reply("needle", status=403), "forbidden", 1),
     }

@@ -85,7 +85,7 @@ def test_jobs_take_turns_at_a_host(start):
 def test_a_replayed_commit_changes_nothing(start, jobs):
     frontier = start("http://a.test/")
     report = done(take(frontier), [("http://a.test/1", 1)], results=[Finding("{}", ["one"])])
-    assert frontier.commit(report) == []
+    assert frontier.commit(report).settled == []
     before = jobs.status(frontier.job)
     assert frontier.commit(report) is None
     after = jobs.status(frontier.job)

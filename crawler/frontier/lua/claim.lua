@@ -23,11 +23,11 @@ end
 
 local function start_lease(job, token, host, fingerprint, entry, score)
   local robots_known = call('HGET', job.prefix .. 'hosts', host.name) == '1'
-  local delay = lock_host(job, host, token, not robots_known)
+  local delay = lock_host(job, host, not robots_known)
   entry.state = LEASED
   save_entry(job, fingerprint, entry)
   call('HSET', LEASES, token, cmsgpack.pack({ job = job.id, host = host.name, fingerprint = fingerprint, score = score,
-    delay = delay }))
+    delay = delay, robots_known = robots_known }))
   call('ZADD', LEASE_ENDS, now + LEASE_MS, token)
   job.leased, job.requests, job.since = job.leased + 1, job.requests + 1, job.since or now
   local anchors = {}
@@ -73,7 +73,7 @@ local function claim(job, token)
         lease = start_lease(job, token, host, fingerprint, entry, score)
       end
     end
-    file_host(job, name, host)
+    file_host(job, name)
     if lease then return { lease = lease } end
   end
   return { wait = 0, booked = true }
@@ -97,7 +97,7 @@ function op.borrow(args)
   local host = load_host(args.host)
   local at = ready_at(job, host)
   if at > now then return math.ceil(at - now) end
-  lease.borrowed, lease.delay = args.host, lock_host(job, host, args.token, true)
+  lease.borrowed, lease.delay = args.host, lock_host(job, host, true)
   call('HSET', LEASES, args.token, cmsgpack.pack(lease))
   return 0
 end

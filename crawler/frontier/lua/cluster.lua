@@ -17,8 +17,9 @@ function op.heartbeat(args)
   for _, token in ipairs(args.tokens) do
     local packed = call('HGET', LEASES, token)
     if packed then call('ZADD', LEASE_ENDS, now + LEASE_MS, token) end
-    local job = packed and call('HMGET', job_key(cmsgpack.unpack(packed).job), 'state', 'changed') or {}
-    if not (job[1] == 'running' or (job[1] == 'paused' and now < job[2] + PAUSE_GRACE_MS)) then void[#void + 1] = token end
+    local job = packed and load_job(cmsgpack.unpack(packed).job) or {}
+    local wanted = job.state == 'running' or (job.state == 'paused' and now < job.changed + PAUSE_GRACE_MS)
+    if not wanted then void[#void + 1] = token end
   end
   return void
 end

@@ -9,8 +9,8 @@ local function end_lease(token, contact)
   local lease = cmsgpack.unpack(packed)
   call('HDEL', LEASES, token)
   call('ZREM', LEASE_ENDS, token)
-  unlock_host(lease.host, token, lease.delay, not lease.borrowed and contact or nil)
-  if lease.borrowed then unlock_host(lease.borrowed, token, lease.delay, contact) end
+  unlock_host(load_host(lease.host), lease.delay, not lease.borrowed and contact or nil)
+  if lease.borrowed then unlock_host(load_host(lease.borrowed), lease.delay, contact) end
   local job = load_job(lease.job)
   if job then job.leased = job.leased - 1 end
   return lease, job
@@ -18,8 +18,8 @@ end
 
 local function record_latency(latency)
   local doublings = math.ceil(math.log(math.max(latency, 1)) / math.log(2))
-  call('HINCRBY', METRICS, 'latency:' .. math.min(doublings, 17), 1)
-  call('HINCRBY', METRICS, 'latency-microseconds', math.floor(latency * 1000))
+  count_in(METRICS, 'latency:' .. math.min(doublings, 17), 1)
+  count_in(METRICS, 'latency-microseconds', math.floor(latency * 1000))
 end
 
 local function is_repeat(job, result)
@@ -44,20 +44,13 @@ local function record_results(job, results, number)
   end
 end
 
-local function record_learning(job, host, report)
-  if report.learned then
-    local increments = {}
-    for slot, amount in pairs(report.learned) do
-      for _, word in ipairs({ 'INCRBY', 'i32', '#' .. slot, amount }) do increments[#increments + 1] = word end
-    end
-    each_batch(increments, 4000, function(...) call('BITFIELD', job.prefix .. 'lessons', 'OVERFLOW', 'SAT', ...) end)
-  end
-  if report.reviewed then
-    local scores = {}
-    for _, review in ipairs(report.reviewed) do
-      scores[#scores + 1], scores[#scores + 2] = score_of(job, review[2]), review[1]
-    end
+-- These arrive as the words of their commands, since a page may revise a thousand links.
+local function record_learning(job, report, touched)
+  each_batch(report.learned or {}, 4000, function(...) call('BITFIELD', job.prefix .. 'lessons', 'OVERFLOW', 'SAT', ...) end)
+  each_batch(report.notes or {}, 4000, function(...) call('HSET', job.prefix .. 'notes', ...) end)
+  for host, scores in pairs(report.scores or {}) do
     each_batch(scores, 4000, function(...) call('ZADD', job.prefix .. 'queue:' .. host, 'XX', ...) end)
+    touched[host] = true
   end
 end
 
@@ -67,11 +60,10 @@ local function record_findings(job, lease, entry, number, report)
   if report.parallel then job.parallel = report.parallel end
   if report.roots then job.roots = call('RPUSH', job.prefix .. 'roots', unpack(report.roots)) end
   record_results(job, report.results or {}, number)
-  record_learning(job, lease.host, report)
+  record_learning(job, report, touched)
   for reason, fingerprints in pairs(report.skipped or {}) do
-    for _, fingerprint in ipairs(fingerprints) do
-      if call('HEXISTS', job.prefix .. 'urls', fingerprint) == 0 then mark_skipped(job, fingerprint, reason) end
-    end
+    local skipped = cmsgpack.pack(SKIPPED, reason)
+    for _, fingerprint in ipairs(fingerprints) do count(job, reason, call('HSETNX', job.prefix .. 'urls', fingerprint, skipped)) end
   end
   if report.links and job.max_depth and entry.depth > 1 then
     call('HSET', job.prefix .. 'children', number, cmsgpack.pack(report.links))
@@ -90,24 +82,21 @@ local function put_back(job, lease, entry, wait)
 end
 
 local function close_visit(job, lease)
-  if not is_over(job) then
-    file_host(job, lease.host)
-    settle(job)
-  end
-  save(job)
+  if is_over(job) then return end
+  file_host(job, lease.host)
+  settle(job)
 end
 
--- Returns nothing for a stale lease, else the positions of the links that need not be offered again.
-function op.commit(report)
-  proceed_when_full()
+-- Returns nothing for a stale lease; else the job, and the positions of the links that need not be offered again.
+local function commit(report)
   local lease, job = end_lease(report.token, report.contact)
   if not job then return end
   if report.contact and report.contact.latency then record_latency(report.contact.latency) end
   if report.crawl_delay then
-    call('HSET', host_key(lease.host), 'crawl_delay', report.crawl_delay)
-    call('HSET', job.prefix .. 'hosts', lease.host, 1)
+    load_host(lease.host).crawl_delay = report.crawl_delay
+    if not (lease.robots_known or is_over(job)) then call('HSET', job.prefix .. 'hosts', lease.host, 1) end
   end
-  if report.rest then rest_host(lease.host, report.rest) end
+  if report.rest then rest_host(load_host(lease.host), report.rest) end
   if report.cookies then
     call('HSET', job.prefix .. 'cookies', report.cookies[1], report.cookies[2])
     job.has_cookies = 1
@@ -124,6 +113,7 @@ function op.commit(report)
         job.cause = 'a fault in Web Hunter; the log of a worker has the details'
         finish(job, 'error')
         save(job)
+        save_hosts()
         error(answer)
       end
       settled = answer
@@ -133,7 +123,17 @@ function op.commit(report)
     put_back(job, lease, entry, report.wait or 0)
   end
   close_visit(job, lease)
-  return settled
+  return job, settled
+end
+
+-- With `next_token`, the next claim is made in the same step. Asking for that is refused whole by a full Redis.
+function op.commit(report)
+  if report.next_token then refuse_when_full() else proceed_when_full() end
+  local job, settled = commit(report)
+  if not job then return end
+  local next_claim = report.next_token and cjson.encode(claim(job, report.next_token))
+  save(job)
+  return { settled, next_claim }
 end
 
 -- Takes back the leases of workers that fell silent. Their requests may have gone out, so their hosts rest.
@@ -151,8 +151,9 @@ local function reap()
           detail = MAX_LOSSES .. ' workers died while they held it' })
       end
       close_visit(job, lease)
+      save(job)
     end
   end
-  if #lapsed > 0 then call('HINCRBY', METRICS, 'leases-lapsed', #lapsed) end
+  if #lapsed > 0 then count_in(METRICS, 'leases-lapsed', #lapsed) end
   return #lapsed
 end

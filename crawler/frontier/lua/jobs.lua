@@ -4,8 +4,8 @@ local ATTACHED_MS = 15000
 local HOSTS_FREED_AT_ONCE = 500
 
 local function set_state(job, state, reason)
-  if job.state == 'running' and job.since then job.elapsed, job.since = job.elapsed + now - job.since, false end
-  job.state, job.reason, job.changed = state, reason or false, now
+  if job.state == 'running' and job.since then job.elapsed, job.since = job.elapsed + now - job.since, nil end
+  job.state, job.reason, job.changed = state, reason, now
   call('SADD', ACTIVE, job.id)
   -- An entry with no result in it wakes whoever is waiting on the stream.
   call('XADD', job.prefix .. 'results', '*', 'state', state)
@@ -51,17 +51,18 @@ local function delete(job)
   repeat until free_frontier(job)
   for _, part in ipairs(RECORD_PARTS) do call('UNLINK', job.prefix .. part) end
   call('UNLINK', job_key(job.id), job.prefix .. 'notify')
+  counts[job.prefix .. 'tally'] = nil
   call('SREM', ACTIVE, job.id)
   for _, index in ipairs({ JOBS, EXPIRING, OUTBOX }) do call('ZREM', index, job.id) end
   if job.schedule then call('ZREM', schedule_key(job.schedule) .. ':runs', job.id) end
 end
 
 local function create(id, plan, extra)
-  write_hash(job_key(id), { state = 'running', created = now, elapsed = 0, roots = 0, arrivals = 0, queued = 0,
-    delayed = 0, leased = 0, requests = 0, pages = 0, read = 0, results = 0, last_result = 0 })
-  write_hash(job_key(id), plan.limits)
-  write_hash(job_key(id), extra)
-  local job = load_job(id)
+  local job = { id = id, prefix = job_key(id) .. ':', state = 'running', created = now, elapsed = 0, roots = 0,
+    arrivals = 0, queued = 0, delayed = 0, leased = 0, requests = 0, pages = 0, read = 0, results = 0, last_result = 0 }
+  for _, fields in ipairs({ plan.limits, extra }) do
+    for name, value in pairs(fields) do job[name] = value or nil end
+  end
   call('SET', job.prefix .. 'spec', plan.spec)
   call('SET', job.prefix .. 'secrets', plan.secrets)
   if plan.notify then
@@ -156,7 +157,10 @@ function op.take_notification(args)
   if not id then return end
   proceed_when_full()
   call('ZADD', OUTBOX, now + args.hidden, id)
-  return { id, call('GET', job_key(id) .. ':notify'), call('HINCRBY', job_key(id), 'deliveries', 1) }
+  local job = load_job(id)
+  job.deliveries = (job.deliveries or 0) + 1
+  save(job)
+  return { id, call('GET', job.prefix .. 'notify'), job.deliveries }
 end
 
 function op.settle_notification(args)

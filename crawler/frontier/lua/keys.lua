@@ -47,36 +47,28 @@ local RECORD_PARTS = {
 local LEASE_MS = 10000
 
 local function job_key(id) return 'wh:job:' .. id end
-local function host_key(host) return 'wh:host:' .. host end
 local function schedule_key(id) return 'wh:schedule:' .. id end
 
-local TEXT_FIELDS = { state = true, reason = true, cause = true, kind = true, title = true, schedule = true, suspect = true }
-
--- A job's hash as a table; assignments are remembered, and `save` writes them.
+-- A job's limits, state and counts. It is packed whole, since each claim and commit reads nearly all of it.
 local function load_job(id)
-  local flat = call('HGETALL', job_key(id))
-  if #flat == 0 then return nil end
-  local stored = {}
-  for i = 1, #flat, 2 do
-    stored[flat[i]] = TEXT_FIELDS[flat[i]] and flat[i + 1] or tonumber(flat[i + 1])
-  end
-  stored.id, stored.prefix = id, job_key(id) .. ':'
-  return setmetatable({}, { __index = stored })
+  local packed = call('GET', job_key(id))
+  return packed and cmsgpack.unpack(packed) or nil
 end
 
-local function write_hash(key, fields)
-  local flat = {}
-  for name, value in pairs(fields) do
-    if value == false then
-      call('HDEL', key, name)
-    else
-      flat[#flat + 1], flat[#flat + 2] = name, value
-    end
-  end
-  if #flat > 0 then call('HSET', key, unpack(flat)) end
+local function save(job) call('SET', job_key(job.id), cmsgpack.pack(job)) end
+
+local counts = {}
+
+local function count_in(key, name, amount)
+  counts[key] = counts[key] or {}
+  counts[key][name] = (counts[key][name] or 0) + amount
 end
 
-local function save(job) write_hash(job_key(job.id), job) end
+local function save_counts()
+  for key, amounts in pairs(counts) do
+    for name, amount in pairs(amounts) do call('HINCRBY', key, name, amount) end
+  end
+end
 
 local function wake_coordinator()
   if call('LLEN', WAKE) == 0 then call('LPUSH', WAKE, 1) end

@@ -32,7 +32,7 @@ local function url_of(place, host)
   return host == '' and place or 'http://' .. host .. place
 end
 
-local function count(job, name, amount) call('HINCRBY', job.prefix .. 'tally', name, amount) end
+local function count(job, name, amount) count_in(job.prefix .. 'tally', name, amount) end
 
 -- Thousandths of priority before the point; the order of arrival, which breaks ties, after it.
 local function score_of(job, priority)
@@ -41,9 +41,9 @@ local function score_of(job, priority)
 end
 
 -- Files the host under ready or waiting, so that a claim never scans past hosts that it cannot use.
-local function file_host(job, name, host)
+local function file_host(job, name)
   local best = call('ZRANGE', job.prefix .. 'queue:' .. name, 0, 0, 'WITHSCORES')[2]
-  host = best and (host or load_host(name))
+  local host = best and load_host(name)
   local at = best and ready_at(job, host)
   if best and (at <= now or at > now + PATIENCE_MS) then
     call('ZADD', job.prefix .. 'ready', best + math.floor(1000 * job.host_weight * host_cost(host)), name)
@@ -88,9 +88,9 @@ local function conclude(job, fingerprint, entry, url, page)
   page.role = entry.extra.role
   call('HSET', job.prefix .. 'pages', job.pages, cmsgpack.pack(page))
   call('HSET', job.prefix .. 'urls', fingerprint, cmsgpack.pack(DONE, entry.depth, job.pages))
-  call('HDEL', job.prefix .. 'notes', fingerprint)
+  if job.informed then call('HDEL', job.prefix .. 'notes', fingerprint) end
   count(job, page.outcome, 1)
-  call('HINCRBY', METRICS, 'outcome:' .. page.outcome, 1)
+  count_in(METRICS, 'outcome:' .. page.outcome, 1)
   return job.pages
 end
 
@@ -219,18 +219,9 @@ local function promote(job)
   end
 end
 
-function op.recall(args)
+-- The best links that wait at a host, and the notes on them.
+function op.waiting(args)
   local prefix = job_key(args.job) .. ':'
-  local function notes_on(fingerprints)
-    local notes = {}
-    each_batch(fingerprints, 4000, function(...)
-      for _, note in ipairs(call('HMGET', prefix .. 'notes', ...)) do notes[#notes + 1] = note or '' end
-    end)
-    return table.concat(notes, ',')
-  end
-  local waiting = {}
-  if args.review > 0 then
-    waiting = call('ZRANGEBYSCORE', prefix .. 'queue:' .. args.host, PINNED_BELOW * 1000, '+inf', 'LIMIT', 0, args.review)
-  end
-  return { notes_on(args.fingerprints), table.concat(waiting, ','), notes_on(waiting), call('GET', prefix .. 'lessons') or '' }
+  local best = call('ZRANGEBYSCORE', prefix .. 'queue:' .. args.host, PINNED_BELOW * 1000, '+inf', 'LIMIT', 0, args.limit)
+  return { best, #best > 0 and call('HMGET', prefix .. 'notes', unpack(best)) or {} }
 end

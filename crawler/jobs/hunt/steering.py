@@ -16,7 +16,7 @@ from crawler.jobs.visit import Visit
 from crawler.web.links import Link
 from crawler.web.outcomes import Skip
 from crawler.web.page import Page
-from crawler.web.urls import host_of
+from crawler.web.urls import fingerprint, host_of
 
 FOREIGN_TLD_COST = 40.0
 # Added to the priority of the links that an escalating hunt passes over, so that they wait until all else is done.
@@ -49,48 +49,53 @@ class Steering:
             page, every_link, matched, lease.number, lease.depth, cost, lease.extra.carry, lease.anchors, evidence
         )
         if self._navigator.strategy.informed:
-            ranking = self._rank_informed(visit, scene, links, credits or {}, credit_new)
+            ranking, known = self._rank_informed(visit, scene, links, credits or {}, credit_new)
         else:
-            ranking = self._navigator.rank(scene, links, Memory())
+            ranking, known = self._navigator.rank(scene, links, Memory()), []
 
         passed_over = self._beyond_breadth(visit, ranking.priorities, matched)
         for position, (link, priority) in enumerate(zip(links, ranking.priorities, strict=True)):
+            note, before = (ranking.notes[position], known[position]) if known else (b"", b"")
             if priority is None or (position in passed_over and self._hunt.temperament != "escalating"):
                 visit.skip(link.url, Skip.PRUNED)
             elif position in passed_over:
                 visit.follow(link, priority + _SET_ASIDE, cost + self._toll(link.url), ranking.carry)
-            else:
-                note = ranking.notes[position] if ranking.notes else b""
+            elif not before or _route_in(note) != _route_in(before) or self._hunt.depth is not None:
                 visit.follow(link, priority, cost + self._toll(link.url), ranking.carry, note)
+            else:
+                visit.report.revise(host_of(link.url), fingerprint(link.url), priority, note)
 
     def _rank_informed(
         self, visit: Visit, scene: Scene, links: Sequence[Link], credits: Mapping[str, float], credit_new: float
-    ) -> Ranking:
-        navigator = self._navigator
-        known = visit.recall(links, REVIEW_SIZE if navigator.estimator.review_due(scene.number, scene.matched) else 0)
-        memory = Memory(
-            [note[1:] for note in known.notes], [note[1:] for note in known.waiting.values()], known.lessons
-        )
+    ) -> tuple[Ranking, list[bytes]]:
+        """Also returns the notes as they were."""
+        navigator, host = self._navigator, visit.lease.host
+        names = [fingerprint(link.url) for link in links]
+        waiting: dict[str, bytes] = {}
+        if navigator.estimator.review_due(scene.number, scene.matched):
+            waiting = visit.frontier.waiting(host, REVIEW_SIZE)
+            for name in names:
+                waiting.pop(name, None)
+        known, lessons = visit.frontier.recall(names) if names or waiting else ([], b"")
+        memory = Memory([note[1:] for note in known], [note[1:] for note in waiting.values()], lessons)
         ranking = navigator.rank(scene, links, memory)
-        visit.report.learned = {int(slot): int(amount) for slot, amount in ranking.learned.items()}
-        visit.report.reviewed = [
-            (name, priority - note[0] / 10)
-            for (name, note), priority in zip(known.waiting.items(), ranking.reviewed, strict=True)
-            if priority is not None
-        ]
-        tenths = [note[0] if note else round(10 * credit_new) for note in known.notes]
+        visit.report.learn(ranking.learned)
+        for (name, note), priority in zip(waiting.items(), ranking.reviewed, strict=True):
+            if priority is not None:
+                visit.report.revise(host, name, priority - note[0] / 10)
+
+        tenths = [note[0] if note else round(10 * credit_new) for note in known]
         for appraisal in filter(None, (credits, *(appraise(links) for appraise in self._appraisers))):
             tenths = [max(had, round(10 * appraisal.get(link.url, 0))) for had, link in zip(tenths, links, strict=True)]
         priorities = [
             None if priority is None else priority - credit / 10
             for priority, credit in zip(ranking.priorities, tenths, strict=True)
         ]
-        return Ranking(
-            priorities, notes=[bytes((credit,)) + note for credit, note in zip(tenths, ranking.notes, strict=True)]
-        )
+        notes = [bytes((credit,)) + note for credit, note in zip(tenths, ranking.notes, strict=True)]
+        return Ranking(priorities, notes=notes), known
 
     def explain(self, visit: Visit) -> None:
-        note, lessons = bytes.fromhex(visit.lease.note), visit.recall((), 0).lessons
+        note, lessons = bytes.fromhex(visit.lease.note), visit.frontier.recall(())[1]
         heuristic, reasons = self._navigator.explain(note[1:], lessons)
         speaker = "its anchor's meaning or a seeder" if self._hunt.about else "a seeder or its file type"
         visit.record.heuristic = max(heuristic - note[0] / 10, 0)
@@ -105,3 +110,7 @@ class Steering:
 
     def _toll(self, url: str) -> float:
         return FOREIGN_TLD_COST if self._preferred and not host_of(url).endswith(self._preferred) else 0.0
+
+
+def _route_in(note: bytes) -> bytes:
+    return note[1 : len(note) - len(evidence_in(note[1:]))]
