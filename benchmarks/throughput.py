@@ -64,13 +64,11 @@ if __name__ == "__main__":
     install_rivals()
     with realweb.serving() as web:
         rounds = [[one_crawl(web, name) for name in options.names] for _ in range(options.rounds)]
-    print(
-        f"| Crawler | Requests/s (range) | Against {options.names[0]} | Requests | Whole command |\n|---|--:|--:|--:|--:|"
-    )
+    print(f"| Crawler | Requests/s (range) | Against {options.names[0]} | Requests | Whole command |")
+    print("|---|--:|--:|--:|--:|")
     baseline = median(each[0][0] for each in rounds)
     for name, crawls in zip(options.names, zip(*rounds, strict=True), strict=True):
         rates, requests, seconds = zip(*crawls, strict=True)
         spread = f"{median(rates):,.0f} ({min(rates):,.0f}–{max(rates):,.0f})"
-        print(
-            f"| {name} | {spread} | {median(rates) / baseline:.2f}× | {median(requests):,.0f} | {median(seconds):.1f} s |"
-        )
+        ratio = median(rates) / baseline
+        print(f"| {name} | {spread} | {ratio:.2f}× | {median(requests):,.0f} | {median(seconds):.1f} s |")

@@ -54,7 +54,7 @@ Examples:
 @flag("--links-only", help="Ask no sitemap, feed, site search or search index")
 @click.option("--searxng", metavar="URL", help="Get seeds from this SearXNG when none are given")
 @click.option("--about", metavar="TEXT", help="Find pages by meaning; QUERY may then be left out")
-@click.option("--closeness", type=float, metavar="0..1", help="How near in meaning a hit must be [default: 0.5]")
+@click.option("--closeness", type=float, metavar="0..1", help="How near in meaning a hit must be [default: 0.4]")
 @click.option("--model", metavar="NAME", help="The sentence model for --about: a hub name or a folder")
 @repeated("--type", "types", metavar="EXT,...", help="Find only files of these types, such as pdf,jpg")
 @repeated("--extract", metavar="NAME=SELECTOR", help="Add what a CSS or XPath selector finds to each hit")

@@ -71,7 +71,7 @@ class Hunt(Crawl[Hit]):
     links_only: bool = False
     searxng: str | None = from_settings("searxng")
     about: str | None = None
-    closeness: Annotated[float, Meta(ge=0, le=1)] = 0.5
+    closeness: Annotated[float, Meta(ge=0, le=1)] = 0.4
     model: str = from_settings("model", "Xenova/all-MiniLM-L6-v2")
     types: Sequence[str] = ()
     extract: Mapping[str, str] = field(default_factory=dict)

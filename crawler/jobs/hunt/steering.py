@@ -97,9 +97,9 @@ class Steering:
     def explain(self, visit: Visit) -> None:
         note, lessons = bytes.fromhex(visit.lease.note), visit.frontier.recall(())[1]
         heuristic, reasons = self._navigator.explain(note[1:], lessons)
-        speaker = "its anchor's meaning or a seeder" if self._hunt.about else "a seeder or its file type"
-        visit.record.heuristic = max(heuristic - note[0] / 10, 0)
-        visit.record.reasons = (*[f"{speaker} speaks for it"] * bool(note[0]), *reasons)
+        speaker = "its meaning" if self._hunt.about else "its file type" if self._hunt.types else "a seeder"
+        visit.record.heuristic = heuristic
+        visit.record.reasons = (*[f"{speaker} takes off {note[0] / 10:g}"] * bool(note[0]), *reasons)
 
     def _beyond_breadth(self, visit: Visit, priorities: Sequence[float | None], matched: bool) -> set[int]:
         if self._hunt.temperament is None:
