@@ -39,6 +39,9 @@ class Cluster:
         with self._connection.translated():
             self._connection.redis.blpop(["wh:wake"], seconds)
 
+    def wake_coordinator(self) -> None:
+        self._connection.run("wake")
+
     def resign(self, coordinator: str) -> None:
         self._connection.run("resign", {"coordinator": coordinator})
 

@@ -44,6 +44,7 @@ class Coordinator:
     def __init__(self, connection: Connection, standing: bool) -> None:
         """Only a standing coordinator fires schedules; the one that a command starts for itself does not."""
         self.stopping = threading.Event()
+        self._stopped = threading.Event()
         self.leading = False
         self.last_tick = 0.0
         self._name = f"{'standing' if standing else 'embedded'}-{secrets.token_hex(4)}"
@@ -69,6 +70,13 @@ class Coordinator:
         except RedisUnavailableError as error:
             outage.began(error)
         logs.info("coordinator stopped", name=self._name)
+        self._stopped.set()
+
+    def stop(self) -> None:
+        """From another thread than the one that runs it."""
+        self.stopping.set()
+        self._cluster.wake_coordinator()
+        self._stopped.wait(20)
 
     def _tick(self) -> None:
         tick = self._cluster.tick(self._name)

@@ -83,12 +83,13 @@ class Supervisor:
                     self._start_workers()
                     coordinator = self._start_coordinator(connection)
             time.sleep(_CENSUS_SECONDS if unused else _POLL_SECONDS)
-        if coordinator:
-            coordinator.stopping.set()
         with suppress(RedisUnavailableError):
-            _wait(lambda: not (self._workers and cluster.census().leases), _DRAIN_SECONDS)
             if self._workers:
+                _wait(lambda: not cluster.census().leases, _DRAIN_SECONDS)
                 self._workers.stop(0)
+            if coordinator:
+                coordinator.stop()
+            # The last tick frees the frontier, and with it the logins, of a job that has only just ended.
             cluster.tick("embedded-last")
             _compact(connection)
 

@@ -29,6 +29,8 @@ function op.end_shift(args)
   call('ZREM', job_key(args.job) .. ':shifts', args.shift)
 end
 
+op.wake = wake_coordinator
+
 function op.check_writable() refuse_when_full() end
 
 function op.book_shifts(args)
