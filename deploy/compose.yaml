@@ -1,6 +1,5 @@
 # Put REDIS_PASSWORD (letters and digits) and FLOWER_LOGIN (USER:PASSWORD) in deploy/.env, then:
-#   docker compose -f deploy/compose.yaml up --build --scale worker=4
-name: webhunter
+#   docker compose -p webhunter -f deploy/compose.yaml up --build --scale worker=4
 
 x-service: &service
   build: {context: .., dockerfile: deploy/Dockerfile}

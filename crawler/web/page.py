@@ -71,11 +71,20 @@ class Page:
         # Without type="html", parsel takes XHTML for XML and its elements land in a namespace.
         self.selector = Selector(text=markup, type="html")
         self.root: etree._Element = self.selector.root
+        # lxml.html would call back into Python to pick a class for every element that is touched.
+        self.root.getroottree().parser.set_element_class_lookup(None)
         # Browsers show what follows </html>; libxml2 leaves it beside the root.
         self.root.extend(list(self.root.itersiblings("html")))
         self.too_deep = _last_branch_depth(self.root) >= MAX_NESTING
-        self.scripts = [source for script in self.root.iter("script") if (source := script.get("src"))]
-        etree.strip_elements(self.root, "script", "style", "template", with_tail=False)
+        self.scripts: list[str] = []
+        self._metas: list[etree._Element] = []
+        # One walk, since each costs a twentieth of the parse.
+        for element in list(self.root.iter("script", "style", "template", "meta")):
+            if element.tag == "meta":
+                self._metas.append(element)
+            else:
+                self.scripts += filter(None, [element.get("src")])
+                element.clear(keep_tail=True)
         self._joined: bytes | None = None
         self._folded: str | None = None
         self._text: str | None = None
@@ -135,7 +144,7 @@ class Page:
 
     def robots_directives(self, agent: str) -> list[str]:
         names = ("robots", agent.lower())
-        return [meta.get("content", "") for meta in self.root.iter("meta") if meta.get("name", "").lower() in names]
+        return [meta.get("content", "") for meta in self._metas if meta.get("name", "").lower() in names]
 
 
 def _last_branch_depth(element: etree._Element) -> int:
