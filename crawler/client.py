@@ -119,10 +119,8 @@ class Client:
         self._control(job, "resume")
 
     def attach(self, job: str) -> Run[Any]:
-        """Resumes a paused job and watches it. Its earlier results come first."""
+        """Watches a job, resuming it if it is paused. Its earlier results come first."""
         connection, request = self._staffed(), self.request(job)
-        if self.status(job).state == "running":
-            raise UsageError(f"job {job} is already running; `webhunter jobs results {job}` shows what it has found")
         self._control(job, "resume", attached=True)
         return Run(connection, job, request.result, self._stay_open)
 

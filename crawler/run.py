@@ -4,7 +4,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from types import TracebackType
 from typing import Any, Generic, NamedTuple, Self
 
@@ -65,7 +65,7 @@ class _Attendance:
 
 
 class Run(Generic[Result]):
-    """Iterate over it for the results as they arrive. Leaving the loop stops the job; Ctrl-C pauses it."""
+    """Iterate over it for the results as they arrive. Leaving the loop, or its `with` block, stops the job."""
 
     def __init__(
         self,
@@ -77,6 +77,7 @@ class Run(Generic[Result]):
         self.id = job
         self._decode = decode
         self._position = "0"
+        self._entered = False
         self._attendance = _Attendance(connection, job, release)
         self._closed = weakref.finalize(self, self._attendance.end)
 
@@ -89,7 +90,8 @@ class Run(Generic[Result]):
         return self._attendance.jobs.pages(self.id, after)
 
     def __iter__(self) -> Iterator[Result]:
-        with self:
+        # Inside a `with` block the block decides, since only it sees a Ctrl-C in the loop's body.
+        with nullcontext() if self._entered else self:
             for update in self.updates():
                 yield from update.results
 
@@ -124,6 +126,7 @@ class Run(Generic[Result]):
         self._closed()
 
     def __enter__(self) -> Self:
+        self._entered = True
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:

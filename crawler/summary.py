@@ -10,6 +10,7 @@ from crawler.web.outcomes import Outcome
 _ENDINGS = {
     "goal": "Goal reached",
     "exhausted": "No links left to follow",
+    "host-unavailable": "A host asked for too long a wait",
     "max-pages": "Page budget spent",
     "time-limit": "Time limit reached",
     "stopped": "Stopped",

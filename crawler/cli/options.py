@@ -60,6 +60,7 @@ _CRAWL_OPTIONS = (
     click.option("--auth", metavar="USER:PASSWORD", help="Log in with basic auth, at the seeds' origins only"),
     click.option("--proxy", metavar="URL", help="Send requests through this HTTP proxy"),
     flag("--allow-private", help="Let links lead to private and loopback addresses"),
+    flag("--follow-traps", help="Go on along calendars and paths that look endless"),
     format_option,
     flag("--quiet", "-q", help="Print no progress and no summary"),
     flag("--detach", help="Print the job's id and leave it running"),

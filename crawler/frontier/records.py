@@ -6,8 +6,9 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from crawler.web.addresses import server_of
 from crawler.web.outcomes import NEVER_REQUESTED
-from crawler.web.urls import fingerprint, host_of
+from crawler.web.urls import fingerprint
 
 FIRST = -1_000_000.0
 """The priority of seeds and redirects. Evidence does not move a link whose priority is near it."""
@@ -25,7 +26,7 @@ class Extra(Struct, omit_defaults=True):
     via: tuple[str, ...] = ()
     """The URLs that redirected here."""
     cookie_set: bool = False
-    rut: tuple[int, int] | None = None
+    rut: tuple[int, str] | None = None
     trusted: bool = False
     """An API that the user named. It may be private, and robots.txt is not addressed to its clients."""
 
@@ -46,7 +47,7 @@ class Offer(Struct, omit_defaults=True):
 
 
 def offer(url: str, priority: float, *, role: str = "", anchor: str = "") -> Offer:
-    return Offer(fingerprint(url), host_of(url), url, priority, anchor, extra=Extra(role) if role else None)
+    return Offer(fingerprint(url), server_of(url), url, priority, anchor, extra=Extra(role) if role else None)
 
 
 class Lease(Struct):

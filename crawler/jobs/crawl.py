@@ -2,8 +2,9 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from pathlib import Path, PurePath
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 from urllib.parse import unquote, urlsplit
 
@@ -59,6 +60,7 @@ class Crawl(Generic[Result]):
     timeout: Duration = from_settings("timeout", 60)
     max_size: int | str = from_settings("max_size", "25MB")
     allow_private: bool = from_settings("allow_private", False)
+    follow_traps: bool = False
     contact: str | None = from_settings("contact")
     keep: Duration = from_settings("keep", "30d")
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
@@ -170,7 +172,9 @@ def _converted(name: str, value: Any, kind: Any) -> Any:
     if kind in (Duration, Duration | None):
         return None if value is None and kind != Duration else seconds(value, option_name(name))
     if kind == Sequence[str]:
-        value = [value] if isinstance(value, str) else value
+        value = [value] if isinstance(value, str | PurePath) else value
+        if isinstance(value, Iterable):
+            value = [str(Path(item).absolute()) if isinstance(item, PurePath) else item for item in value]
         if name not in ("seeds", "reserve") and isinstance(value, Sequence) and len(value) > MAX_LISTED:
             raise UsageError(f"{option_name(name)} has {len(value):,} items; the limit is {MAX_LISTED:,}")
     if kind is bool and isinstance(value, str):

@@ -10,6 +10,7 @@ import msgspec
 from crawler.frontier.records import Extra, Finding, Lease, Offer, PageRecord, Report
 from crawler.frontier.work import Frontier
 from crawler.jobs.crawl import Crawl
+from crawler.web.addresses import server_of
 from crawler.web.fetch import Response
 from crawler.web.links import Link
 from crawler.web.outcomes import Outcome, Skip
@@ -17,7 +18,7 @@ from crawler.web.page import Page
 from crawler.web.robots import Rules
 from crawler.web.scope import Scope
 from crawler.web.traps import Rut, RutWatch, is_endless_path
-from crawler.web.urls import digest, fingerprint, host_of, is_web
+from crawler.web.urls import digest, fingerprint, is_web
 
 # A commit holds Redis for about 15 microseconds a link.
 MAX_LINKS = 100_000
@@ -55,7 +56,7 @@ class Bounds:
     def refusal(self, url: str) -> Skip | None:
         if refusal := self.scope.refusal(url):
             return refusal
-        if is_endless_path(url):
+        if is_endless_path(url) and not self.reader.crawl.follow_traps:
             return Skip.TRAP
         return None if self.reader.wants(url) else Skip.UNWANTED_TYPE
 
@@ -82,7 +83,7 @@ class Visit:
         known, here = self.bounds.offered, self.lease.url
         rut = self.lease.extra.rut
         watch = RutWatch(page, Rut(*rut) if rut else None)
-        kept = []
+        kept, wary = [], not self.bounds.reader.crawl.follow_traps
         if len(links) > MAX_LINKS:
             self.record.outcome = Outcome.TOO_MANY_LINKS
             self.record.detail = f"only the first {MAX_LINKS:,} of its {len(links):,} links were considered"
@@ -96,7 +97,7 @@ class Visit:
                 self.offered[url] = SETTLED
             elif nofollow or link.nofollow:
                 self.skip(url, Skip.NOFOLLOW)
-            elif (onward := watch.continued_by(url)) is None:
+            elif not wary or (onward := watch.continued_by(url)) is None:
                 kept.append(link)
             elif watch.is_endless(onward):
                 self.skip(url, Skip.TRAP)
@@ -115,10 +116,15 @@ class Visit:
             return
         self.offered[url] = priority
         rut = self._ruts.get(url)
-        extra = Extra(role, carry, rut=rut and (rut.dull, rut.size)) if role or carry or rut else None
+        extra = Extra(role, carry, rut=rut and (rut.dull, rut.profile)) if role or carry or rut else None
         self.report.links.append(
-            Offer(fingerprint(url), host_of(url), url, priority, link.anchor, cost, note.hex(), extra=extra)
+            Offer(fingerprint(url), server_of(url), url, priority, link.anchor, cost, note.hex(), extra=extra)
         )
+
+    def widen_scope(self, urls: Sequence[str]) -> None:
+        self.report.roots += urls
+        if self.bounds.scope.widen(urls):
+            self.bounds.offered = {}
 
     def skip(self, url: str, reason: Skip) -> None:
         name = fingerprint(url) if reason is not Skip.MALFORMED and is_web(url) else digest(url)

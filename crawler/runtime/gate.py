@@ -8,7 +8,7 @@ from crawler.frontier.robots_cache import FAILURE_SECONDS, Attempt
 from crawler.runtime.assignment import Assignment
 from crawler.runtime.presence import Hold
 from crawler.web import robots
-from crawler.web.addresses import LOCAL_HOSTS
+from crawler.web.addresses import LOCAL_HOSTS, server_of
 from crawler.web.fetch import Response, fetch
 from crawler.web.outcomes import WORTH_RETRYING, Outcome
 from crawler.web.urls import host_of, is_web, origin_of, resolve
@@ -45,7 +45,7 @@ class Gate:
 
         # What a login, a proxy or a developer's own server shows to one job is no guide for another.
         secrets = self._job.secrets
-        private = origin in secrets.headers_by_origin or secrets.proxy or lease.host in LOCAL_HOSTS
+        private = origin in secrets.headers_by_origin or secrets.proxy or host_of(origin) in LOCAL_HOSTS
         name = f"{self._job.frontier.job} {origin}" if private else origin
         text, fresh_for, attempt = self._job.robots_cache.look_up(name)
         given_up = attempt is not None and bool(attempt.outcome)
@@ -62,7 +62,7 @@ class Gate:
         return None
 
     def _try(self, name: str, attempt: Attempt, lease: Lease, hold: Hold, report: Report) -> None:
-        job, host = self._job, host_of(attempt.url)
+        job, host = self._job, server_of(attempt.url)
         if host != lease.host and (wait := job.frontier.borrow(lease.token, host)):
             report.wait = wait
             return

@@ -11,6 +11,7 @@ from crawler.runtime import logs
 from crawler.runtime.assignment import Assignment
 from crawler.runtime.gate import Gate, contact_of
 from crawler.runtime.presence import Hold
+from crawler.web.addresses import server_of
 from crawler.web.cookies import cookie_header, with_cookies
 from crawler.web.fetch import Response, fetch
 from crawler.web.folders import read_local
@@ -18,7 +19,7 @@ from crawler.web.outcomes import WORTH_RETRYING, Outcome, Skip
 from crawler.web.robots import Rules
 from crawler.web.scope import site_of
 from crawler.web.transport import CalledOffError
-from crawler.web.urls import canonical, digest, fingerprint, host_of, is_web, resolve
+from crawler.web.urls import canonical, digest, fingerprint, is_web, resolve
 
 MAX_TRIES = 3
 MAX_REDIRECTS = 10
@@ -51,6 +52,9 @@ class Visitor:
             self._fall_back_to_http(lease, report)
             return None
         report.crawl_delay = None if lease.extra.trusted else 1000 * rules.crawl_delay
+        if rules.too_slow:
+            report.page = PageRecord(Outcome.HOST_UNAVAILABLE, "its Crawl-delay is 15 minutes or more")
+            return None
         if not rules.allow(lease.url):
             report.page = PageRecord(Outcome.ROBOTS_DISALLOWED)
             return None
@@ -105,7 +109,7 @@ class Visitor:
             refusal = Skip.EXCLUDED if bounds.scope.excludes(target) else None
             visit.report.roots = [] if refusal else [target]
         elif lease.extra.trusted:
-            refusal = None if is_web(target) and host_of(target) == lease.host else Skip.OUT_OF_SCOPE
+            refusal = None if is_web(target) and server_of(target) == lease.host else Skip.OUT_OF_SCOPE
         else:
             refusal = bounds.scope.refusal(target) if lease.extra.role else bounds.refusal(target)
         if refusal:
@@ -118,7 +122,7 @@ class Visitor:
         extra = msgspec.structs.replace(lease.extra, role=role, tries=0, via=via, cookie_set=cookie_set)
         anchor = lease.anchors[-1]
         visit.report.links.append(
-            Offer(name, host_of(target), target, FIRST, anchor, lease.cost, lease.note, beside=True, extra=extra)
+            Offer(name, server_of(target), target, FIRST, anchor, lease.cost, lease.note, beside=True, extra=extra)
         )
 
     def _fall_back_to_http(self, lease: Lease, report: Report) -> None:

@@ -2,6 +2,8 @@
 
 from ipaddress import IPv6Address, IPv6Network, ip_address
 
+from crawler.web.urls import host_of
+
 LOCAL_HOSTS = frozenset({"localhost", "127.0.0.1", "[::1]"})
 _NAT64 = IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
@@ -17,6 +19,12 @@ def is_public(address: str) -> bool:
         if parsed not in _GLOBAL_UNICAST:
             return False
     return parsed.is_global and not parsed.is_multicast
+
+
+def server_of(url: str) -> str:
+    """What a lock and a delay belong to: a host, except that each port of this machine is a server of its own."""
+    host = host_of(url)
+    return url.split("/", 3)[2] if host in LOCAL_HOSTS else host
 
 
 def is_address(host: str) -> bool:

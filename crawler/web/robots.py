@@ -9,6 +9,7 @@ from protego import Protego
 AGENT = "WebHunter"
 MAX_BYTES = 512 * 1024
 MAX_REDIRECTS = 5
+MAX_CRAWL_DELAY = 890
 _DIRECTIVES_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 
 
@@ -17,7 +18,10 @@ class Rules:
         self._parsed = Protego.parse(text)
         self._agent = agent
         self._empty = not text
-        self.crawl_delay = min(max(self._parsed.crawl_delay(agent) or 0.0, 0.0), 1e6)
+        asked = max(self._parsed.crawl_delay(agent) or 0.0, 0.0)
+        self.too_slow = asked > MAX_CRAWL_DELAY
+        """A site that asks for more is left alone altogether."""
+        self.crawl_delay = 0.0 if self.too_slow else asked
         self.sitemaps = list(self._parsed.sitemaps)
 
     def allow(self, url: str) -> bool:

@@ -22,16 +22,25 @@ _PATTERN_SECONDS = 0.1
 class Scope:
     def __init__(self, reach: Reach, roots: Iterable[str], include: Sequence[str], exclude: Sequence[str]) -> None:
         self._reach = reach
-        self._territories: set[str] = set()
+        self._territories: dict[str, set[str]] = {}
         self.widen(roots)
         self._include = [url_pattern(pattern) for pattern in include]
         self._exclude = [url_pattern(pattern) for pattern in exclude]
 
     def widen(self, roots: Iterable[str]) -> bool:
         """Returns whether any of the roots lay outside."""
-        new = {_TERRITORY[self._reach](root) for root in roots if is_web(root)} - self._territories
-        self._territories |= new
-        return bool(new)
+        widened = False
+        for root in filter(is_web, roots):
+            name, territory = root.partition("://")[2], _TERRITORY[self._reach](root)
+            widened |= territory not in self._territories
+            self._territories.setdefault(territory, set()).add(name)
+            # /docs looked like a file at the top, until it redirected to /docs/.
+            above = _TERRITORY[self._reach](root[:-1]) if self._reach == "dir" and name.count("/") > 1 else ""
+            if name.endswith("/") and name[:-1] in self._territories.get(above, ()):
+                self._territories[above].discard(name[:-1])
+                if not self._territories[above]:
+                    del self._territories[above]
+        return widened
 
     def refusal(self, url: str) -> Skip | None:
         if not is_web(url):

@@ -12,9 +12,15 @@ MAX_LIST_BYTES = 32 << 20
 _MAX_LINE = 65_536
 _DELIMITERS = "\t;,|"
 _WRITTEN_OUT = re.compile(r"https?://", re.IGNORECASE)
-_URL_COLUMN = re.compile(r"\b(?:urls?|seeds?|links?|sites?|websites?|domains?|address(?:es)?)\b", re.IGNORECASE)
+# The names of the column to read, the surest first.
+_URL_COLUMNS = [
+    re.compile(rf"\b(?:{names})\b", re.IGNORECASE)
+    for names in ("urls?|seeds?", "links?|websites?|home ?pages?", "sites?|domains?|address(?:es)?")
+]
 _URL_THEN_WORD = re.compile(r"https?://\S*[;,|][^\W\d][\w-]*", re.IGNORECASE)
-_COMMENT = re.compile(r"""(?:^[\s"]*|\s)#.*""")
+# After an address, a comment may hold anything. Elsewhere in a row, # is only text.
+_COMMENT = re.compile(r"""^[\s"]*#.*|^(\s*[^\s,;|]+\.[^\s]+)\s+#.*""")
+_QUOTED_CELL = re.compile(r"""(?:^|(?<=[\t;,|]))"[^"]*"(?=[\t;,|"\r\n]|$)""", re.MULTILINE)
 
 
 def read_seed_list(content: bytes, name: str) -> list[str]:
@@ -22,24 +28,28 @@ def read_seed_list(content: bytes, name: str) -> list[str]:
     if len(content) > MAX_LIST_BYTES:
         raise UsageError(f"{name} is larger than {MAX_LIST_BYTES >> 20} MB")
     text = html_to_unicode("text/plain", content)[1]
-    lines = [_COMMENT.sub("", line[:_MAX_LINE]).strip(" \N{NO-BREAK SPACE}") for line in text.splitlines()]
+    # A cell may span lines. Its line breaks become spaces, so later line numbers are the spreadsheet's row numbers.
+    text = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].splitlines()), text)
+    lines = [_COMMENT.sub(r"\1", line[:_MAX_LINE]).strip(" \N{NO-BREAK SPACE}") for line in text.splitlines()]
     seeds: list[str] = []
     delimiter, column = "", None
     for number, line in enumerate(lines, 1):
         try:
             cells = _cells(line, delimiter)
+            if not seeds and column is not None and _addresses(cells) and not _addresses(cells[column : column + 1]):
+                column = None
             candidates = cells if column is None else cells[column : column + 1]
             if found := _addresses(candidates):
                 if not (seeds or delimiter) and all(map(_URL_THEN_WORD.fullmatch, filter(None, lines[number - 1 :]))):
                     raise UsageError("cannot tell where the URL ends; put it in double quotes, or add a header row")
                 seeds += [address for address in found if parse_seed(address)]
-            elif (seeds and any(candidates)) or "://" in "".join(candidates):
+            elif (seeds and any(candidates)) or "//" in "".join(candidates):
                 raise UsageError(f"{line[:80]!r} holds no web address")
             elif not seeds and any(cells):
-                named = [index for index, cell in enumerate(cells) if _URL_COLUMN.search(cell)]
+                named = (index for name in _URL_COLUMNS for index, cell in enumerate(cells) if name.search(cell))
                 is_header = sum(map(bool, cells)) > 1
                 delimiter = max(_DELIMITERS, key=line.count) if is_header else ""
-                column = named[0] if is_header and len(named) == 1 else None
+                column = next(named, None) if is_header else None
         except (UsageError, csv.Error) as error:
             raise UsageError(f"{name}, line {number}: {error}") from None
     if not seeds:
@@ -57,5 +67,6 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 def _addresses(cells: list[str]) -> list[str]:
     """A bare domain counts only where no URL is written out, since a name such as node.js looks like one."""
-    words = (word for cell in cells for word in cell.strip("<>'").split())
-    return [word for word in words if _WRITTEN_OUT.match(word)] or list(filter(BARE_ADDRESS.fullmatch, cells))
+    by_cell = [cell.strip("<>'").split() for cell in cells]
+    written_out = [word for words in by_cell for word in words if _WRITTEN_OUT.match(word)]
+    return written_out or [word for words in by_cell if all(map(BARE_ADDRESS.fullmatch, words)) for word in words]

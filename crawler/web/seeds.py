@@ -50,8 +50,15 @@ def local_seed(typed: str) -> Seed | None:
     """The folder or file that a seed names, if it is a path. `example.com` is a site even beside a folder so named."""
     written_as_path = typed.startswith(("file:", "/", ".", "~")) and not typed.startswith("//")
     name = os.fsdecode(unquote_to_bytes(urlsplit(typed).path)) if typed.startswith("file:") else typed
-    if not written_as_path and (_SCHEME.match(typed) or BARE_ADDRESS.fullmatch(typed) or not os.path.isdir(name)):  # noqa: PTH112
-        return None
+    if not written_as_path:
+        if _SCHEME.match(typed) or not os.path.exists(name):  # noqa: PTH110 - Path.exists raises on a long name
+            return None
+        if BARE_ADDRESS.fullmatch(typed) and Path(name).is_dir():
+            return None
+        if BARE_ADDRESS.fullmatch(typed):
+            raise UsageError(
+                f"{typed} is a file here and could be a site; write ./{typed}, https://{typed} or --seeds {typed}"
+            )
     try:
         path = Path(name).expanduser().resolve(strict=True)
     except (OSError, RuntimeError, ValueError):

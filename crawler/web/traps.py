@@ -2,6 +2,10 @@
 
 import re
 from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
 
 from crawler.web.page import Page
 from crawler.web.urls import path_of
@@ -10,8 +14,10 @@ MAX_URL_LENGTH = 2048
 MAX_SEGMENTS = 40
 MAX_DULL_DATES = 24
 MAX_DULL_NUMBERS = 500
-# Two pages whose letters differ in number by less than this differ by no more than the names of a month and a day.
-_SAME_SIZE = 24
+# Two pages whose profiles are closer than this differ by no more than the names of a few months and days.
+_SAME_TEXT = 48
+_BINS = 32
+_FIGURE_WEIGHT = 4
 _REPEATS = 4
 
 _DIGITS = re.compile(r"\d+")
@@ -19,14 +25,16 @@ _DATED = re.compile(
     r"(?<!\d)(?:19|2\d)\d\d[-/_]?(?:0?[1-9]|1[0-2])(?:[-/_]?[0-3]?\d)?(?!\d)|(?:calendar|year|month|week|date|day)\W+-?\d",
     re.IGNORECASE,
 )
+# A decimal or a long number that is neither a year nor part of a date or a time.
+_FIGURE = re.compile(rb"(?<![\d.,/:-])(?:\d+[.,]\d+|(?!19\d\d|20\d\d)\d{3,})(?![.,/:-]?\d)")
 _NOT_LETTERS = b"0123456789 \t\r\n"
 
 
 class Rut(NamedTuple):
-    """How many pages along a run of dated or numbered URLs said nothing new, and the size of the last."""
+    """How many pages along a run of dated or numbered URLs said nothing new, and the profile of the last."""
 
     dull: int
-    size: int
+    profile: str
 
 
 def is_endless_path(url: str) -> bool:
@@ -58,10 +66,22 @@ class RutWatch:
         if not ((self._dated and _DATED.search(url)) or (self._shape and _DIGITS.sub("0", url) == self._shape)):
             return None
         if self._here is None:
-            size = len(self._page.joined.translate(None, _NOT_LETTERS))
-            before = self._before
-            self._here = Rut(before.dull + (abs(size - before.size) < _SAME_SIZE) if before else 0, size)
+            profile, dull = _profile(self._page.joined), 0
+            if self._before:
+                change = profile - np.frombuffer(bytes.fromhex(self._before.profile), np.int8)
+                dull = self._before.dull + (int(np.abs(change.astype(int)).sum()) < _SAME_TEXT)
+            self._here = Rut(dull, profile.tobytes().hex())
         return self._here
 
     def is_endless(self, rut: Rut) -> bool:
         return rut.dull >= (MAX_DULL_DATES if self._dated else MAX_DULL_NUMBERS)
+
+
+def _profile(text: bytes) -> NDArray[np.int8]:
+    """How often each letter occurs, with the page's figures hashed in. The counts wrap round; differences survive."""
+    letters = np.frombuffer(text.translate(None, _NOT_LETTERS), np.uint8)
+    figures = np.array([crc32(figure) for figure in _FIGURE.findall(text, 0, 20_000)], dtype=int)
+    counts = np.bincount(letters % _BINS, minlength=_BINS) + _FIGURE_WEIGHT * np.bincount(
+        figures % _BINS, minlength=_BINS
+    )
+    return counts.astype(np.int8)

@@ -1,3 +1,7 @@
+import calendar
+import random
+from string import ascii_lowercase
+
 import pytest
 
 from tests.support.site import Reply, page, redirect
@@ -152,17 +156,40 @@ def test_an_endless_calendar_ends(serve, hunt):
         number = (
             int(request.path.removeprefix("/events/").replace("-", " ").split()[0]) if "-" in request.path else 2027
         )
-        return page(f"No events in {number}", f"/events/{number + 1}-01", f"/events/{number - 1}-01")
+        return page(
+            f"No events in {calendar.month_name[number % 12 + 1]} {number}" * 2,
+            f"/events/{number + 1}-01",
+            f"/events/{number - 1}-01",
+        )
 
     site = serve(month)
     assert hunt("needle", site).status.skipped["trap"] >= 2
     assert len(site.paths) < 70
+    assert hunt("needle", site, follow_traps=True, max_pages=100).status.reason == "max-pages"
 
 
-def test_a_long_run_of_dated_pages_that_say_something_is_followed(serve, hunt):
-    routes = {f"/{2000 + n}/01": page("word " * (n % 2 * 30), f"/{2001 + n}/01") for n in range(60)}
+@pytest.mark.parametrize("alphabet", [ascii_lowercase, "0123456789"], ids=["words", "figures"])
+def test_a_long_run_of_dated_pages_that_say_something_is_followed(serve, hunt, alphabet):
+    chance = random.Random(0)
+
+    def post():
+        return " ".join("".join(chance.choices(alphabet, k=6)) for _ in range(30))
+
+    routes = {f"/{2000 + n}/01": page(post(), f"/{2001 + n}/01") for n in range(60)}
     site = serve(routes | {"/2060/01": page("needle")})
     assert hunt("needle", site.url + "2000/01").found == ["/2060/01"]
+
+
+def test_a_seed_that_gains_a_slash_keeps_to_its_directory(serve, hunt):
+    site = serve({"/docs": redirect("/docs/"), "/docs/": page("", "a", "/blog")})
+    hunt("needle", site.url + "docs", scope="dir")
+    assert site.paths == ["/docs", "/docs/", "/docs/a"]
+
+
+def test_the_scope_follows_a_seeds_meta_refresh(serve, hunt):
+    new = serve({"/": page("", "b"), "/b": page("needle")})
+    old = serve({"/": f'<meta http-equiv="refresh" content="0;url={new.url}">'})
+    assert hunt("needle", old, allow_private=True).found == ["/b"]
 
 
 def test_a_repeating_path_ends_and_its_copies_are_one_hit(serve, hunt):

@@ -116,3 +116,12 @@ def test_the_crawler_says_who_it_is(serve, hunt):
     assert site.log[-1].headers["User-Agent"].startswith("WebHunter/") and "From" not in site.log[-1].headers
     hunt("needle", site, contact="ann@example.org")
     assert site.log[-1].headers["From"] == "ann@example.org"
+
+
+def test_a_crawl_delay_of_a_day_ends_the_job_and_blocks_no_other_port(serve, hunt):
+    slow = serve(TWO_LINKS | {"/robots.txt": "User-agent: *\nCrawl-delay: 86400"}, address="127.0.0.1")
+    assert "Crawl-delay" in hunt("needle", slow).failure and not slow.paths
+    busy = serve(TWO_LINKS | {"/a": Reply(status=503, headers={"Retry-After": 3600})}, address="127.0.0.1")
+    status = hunt("needle", busy, strategy="bfs").status
+    assert (status.reason, status.goal_reached) == ("host-unavailable", False)
+    assert hunt("needle", serve(TWO_LINKS, address="127.0.0.1")).found == ["/a", "/b"]

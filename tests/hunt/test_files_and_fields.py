@@ -57,6 +57,10 @@ def test_extracted_fields_and_content(serve, hunt):
     assert hunt("fox", site, content="text").hits[0].content == "Red fox\nSee more."
 
 
+def test_a_selector_that_fails_only_on_a_real_page_is_named(serve, hunt):
+    assert "bad --extract selector" in hunt("fox", serve({"/": "<h1>fox"}), extract={"n": "//h1[nope(.)]"}).failure
+
+
 def test_a_folder_is_hunted_without_leaving_it(tmp_path):
     folder = tmp_path / "my notes"
     (folder / "deep").mkdir(parents=True)

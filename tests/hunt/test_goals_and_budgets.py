@@ -103,3 +103,12 @@ def test_leaving_the_loop_stops_the_job(serve, client):
 def test_a_bad_option_is_named(options, cause):
     with pytest.raises(UsageError, match=cause):
         Hunt("x", "example.com", **options).plan()
+
+
+def test_ctrl_c_in_a_with_block_pauses_the_job(serve, client):
+    site = serve(many(20, wait=0.05))
+    with pytest.raises(KeyboardInterrupt), client.hunt("needle", site.url, goal=20, delay=0) as run:
+        for _ in run:
+            raise KeyboardInterrupt
+    assert run.status.state == "paused"
+    assert len(list(client.attach(run.id))) == 20

@@ -4,7 +4,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from tests.support.site import Reply, page
+from tests.support.site import Reply, page, redirect
 
 QUERY = '"red foxes"'
 HAY = {f"/hay{number}": page(f"hay {number}") for number in range(40)}
@@ -94,6 +94,15 @@ def test_a_search_form_is_sent_but_its_results_page_is_no_hit(ask):
     form = '<form action="/find"><input type="hidden" name="lang" value="en"><input name="q"></form>'
     url = "/find?lang=en&q=red%20foxes"
     assert ask({url: RESULTS}, form) == [url, "/a/red-foxes.html"]
+
+
+@pytest.mark.parametrize(
+    ("head", "asked"),
+    [('<form action="/find"><input name="q"></form>', "/find?q=red%20foxes"), ('<link rel="sitemap" href="/s">', "/s")],
+)
+def test_a_seeder_that_redirects_to_a_page_does_not_lose_it(serve, hunt, head, asked):
+    site = serve(TARGET | {"/": head + page("", *TARGET), asked: redirect(*TARGET)})
+    assert hunt(QUERY, site, links_only=False, strategy="best-first").found == [*TARGET]
 
 
 def test_other_forms_are_never_sent(ask):

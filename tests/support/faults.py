@@ -23,7 +23,7 @@ HOSTS = 6
 WORKERS = 3
 # Some outages end within the ten seconds of a lease, and some outlast it.
 OUTAGE_SECONDS = (0.5, 2, 6, 12)
-PAGES_PER_HOST_PER_FAULT = 3
+PAGES_PER_HOST_PER_FAULT = 4
 
 
 def tree(size):
@@ -63,9 +63,9 @@ class Saboteur:
         free = [
             fault for fault in self._faults if not (fault[1] in self._mending and self._mending[fault[1]].is_alive())
         ]
-        # Every kind comes up before any comes up twice.
-        unseen = {fault[0] for fault in self._faults} - set(self.done)
-        choices = [fault for fault in free if fault[0] in unseen or not unseen]
+        # Every kind comes up equally often.
+        fewest = min(self.done[fault[0]] for fault in self._faults)
+        choices = [fault for fault in free if self.done[fault[0]] == fewest]
         if choices:
             name, victim, harm, mend = self._chance.choice(choices)
             harm()
@@ -98,7 +98,7 @@ def trial(faults, seed, partitions):
             with suppress(ClusterError):
                 return client.status(job).over
 
-        deadline = time.monotonic() + 60 + 5 * faults
+        deadline = time.monotonic() + 60 + 8 * faults
         while not over() and time.monotonic() < deadline:
             time.sleep(chance.uniform(0.3, 1.5))
             if saboteur.done.total() < faults:

@@ -44,6 +44,8 @@ def test_an_error_does_not_show_a_seeds_password():
         b'My sites\n\nName,URL\nFirst,"https://a.example/x,y"\n,\nnode.js,b.example\n',
         b"Sites;\nurl;owner\nhttps://a.example/x,y;Ann\nb.example;Bob\n",
         b"sep=;\nName;Link\nCaf\xe9;https://a.example/x,y\nB;b.example\n",
+        b'Site,URL,Archive\nRoom #2,"https://a.example/x,y",https://old.example/\n"Two\nlines",b.example,\n',
+        b"Address;Page\n1 High St;https://a.example/x,y\n2 Low St;b.example\n",
         b"https://a.example/x,y\tfirst\nb.example\tsecond\n",
     ],
 )

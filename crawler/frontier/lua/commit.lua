@@ -33,12 +33,14 @@ end
 
 local function record_results(job, results, number)
   for _, result in ipairs(results) do
-    if not (job.goal and job.results >= job.goal) and not is_repeat(job, result) then
+    local within_goal = not (job.goal and job.results >= job.goal)
+    local recurring = within_goal and job.schedule and call('EXISTS', schedule_key(job.schedule)) == 1
+    -- Repeats are remembered too: the next run may reach one of them first.
+    local new = recurring and call('SADD', schedule_key(job.schedule) .. ':known', result.identities[1]) == 1
+    if within_goal and not is_repeat(job, result) then
       job.results, job.last_result = job.results + 1, number
       local context = { number = number, requests = job.requests, path = path_to(job, number, MAX_PATH) }
-      if job.schedule and call('EXISTS', schedule_key(job.schedule)) == 1 then
-        context.new = call('SADD', schedule_key(job.schedule) .. ':known', result.identities[1]) == 1
-      end
+      if recurring then context.new = new end
       call('XADD', job.prefix .. 'results', '*', 'data', result.data, 'context', cjson.encode(context))
     end
   end

@@ -31,7 +31,7 @@ end
 
 local function delay_for(job, host)
   if host.name == '' then return 0 end
-  return math.max(LOCAL_HOSTS[host.name] and job.local_delay or job.delay, host.crawl_delay)
+  return math.max(LOCAL_HOSTS[host.name:gsub(':%d+$', '')] and job.local_delay or job.delay, host.crawl_delay)
 end
 
 -- In seconds. Tenths are the resolution, so that jitter does not reorder links.

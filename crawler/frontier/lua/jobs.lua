@@ -1,12 +1,18 @@
 -- A job's life: running, perhaps paused, then finished or failed, and at last deleted.
 
 local ATTACHED_MS = 15000
+local PAUSED_KEPT_MS = 30 * 86400000
 local HOSTS_FREED_AT_ONCE = 500
 
 local function set_state(job, state, reason)
   if job.state == 'running' and job.since then job.elapsed, job.since = job.elapsed + now - job.since, nil end
   job.state, job.reason, job.changed = state, reason, now
   call('SADD', ACTIVE, job.id)
+  if state == 'running' then
+    call('ZREM', EXPIRING, job.id)
+  else
+    call('ZADD', EXPIRING, now + math.max(job.retention, state == 'paused' and PAUSED_KEPT_MS or 0), job.id)
+  end
   -- An entry with no result in it wakes whoever is waiting on the stream.
   call('XADD', job.prefix .. 'results', '*', 'state', state)
   wake_coordinator()
@@ -18,10 +24,10 @@ local function budget_spent(job) return job.max_pages and job.requests >= job.ma
 
 local function finish(job, reason)
   if reason == 'exhausted' and job.read == 0 then reason = 'unreachable' end
+  if reason == 'exhausted' and job.gave_up then reason = 'host-unavailable' end
   set_state(job, (reason == 'unreachable' or reason == 'error') and 'failed' or 'finished', reason)
   if job.queued + job.delayed > 0 then count(job, 'unvisited', job.queued + job.delayed) end
   job.queued, job.delayed, job.ended = 0, 0, now
-  call('ZADD', EXPIRING, now + job.retention, job.id)
   if job.notifies then call('ZADD', OUTBOX, now, job.id) end
 end
 
@@ -95,8 +101,8 @@ function op.control(args)
     return before
   elseif args.action == 'pause' and before == 'running' then
     set_state(job, 'paused', args.reason)
-  elseif args.action == 'resume' and before == 'paused' then
-    set_state(job, 'running')
+  elseif args.action == 'resume' and not is_over(job) then
+    if before == 'paused' then set_state(job, 'running') end
     job.attached_until = args.attached and now + ATTACHED_MS
   elseif args.action == 'stop' and not is_over(job) then
     finish(job, 'stopped')

@@ -7,7 +7,7 @@ local op = {}
 
 local JOBS = 'wh:jobs' -- sorted set: job by creation time
 local ACTIVE = 'wh:active' -- set: jobs that the coordinator must look at
-local EXPIRING = 'wh:expiring' -- sorted set: ended job by the time it is deleted
+local EXPIRING = 'wh:expiring' -- sorted set: ended or paused job by the time it is deleted
 local OUTBOX = 'wh:outbox' -- sorted set: ended job by the time its notification is next tried
 local LEASES = 'wh:leases' -- hash: token to lease
 local LEASE_ENDS = 'wh:lease-ends' -- sorted set: token by the time it lapses

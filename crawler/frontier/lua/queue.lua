@@ -90,6 +90,7 @@ local function conclude(job, fingerprint, entry, url, page)
   call('HSET', job.prefix .. 'urls', fingerprint, cmsgpack.pack(DONE, entry.depth, job.pages))
   if job.informed then call('HDEL', job.prefix .. 'notes', fingerprint) end
   count(job, page.outcome, 1)
+  if page.outcome == 'host-unavailable' then job.gave_up = true end
   count_in(METRICS, 'outcome:' .. page.outcome, 1)
   return job.pages
 end

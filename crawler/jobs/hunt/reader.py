@@ -57,7 +57,8 @@ class HuntReader:
 
     def read(self, visit: Visit) -> None:
         response, record = visit.response, visit.record
-        if source := _SOURCES.get(visit.lease.extra.role):
+        source = _SOURCES.get(visit.lease.extra.role)
+        if source and not self._seeding.led_to_a_page(visit, source):
             self._seeding.read(visit, source)
         elif response.media_type == LISTING and not is_web(response.url):
             self._enter_folder(visit)
@@ -85,6 +86,8 @@ class HuntReader:
         every_link, malformed = page.links()
         for href in malformed:
             visit.skip(href, Skip.MALFORMED)
+        if visit.lease.depth == 0:
+            visit.widen_scope([link.url for link in every_link if link.elements[0].tag == "meta"])
         links = every_link
         if self._types:
             links = list({link.url: link for link in (*self._types.embedded_in(page), *links)}.values())
@@ -104,6 +107,12 @@ class HuntReader:
             return False
         if match is None:
             return False
+        try:
+            fields = extraction.extract(page, self._xpaths) if self._xpaths else {}
+        except ValueError as error:
+            # XPath checks a predicate only when it has an element to try it on.
+            visit.frontier.fail(f"bad --extract selector: {error}"[:300])
+            return False
         hunt = self._hunt
         hit = {
             "url": page.url,
@@ -111,7 +120,7 @@ class HuntReader:
             "snippet": match.snippet,
             "score": match.score,
             "highlights": match.highlights,
-            "fields": extraction.extract(page, self._xpaths) if self._xpaths else {},
+            "fields": fields,
             "content": extraction.content(page, hunt.content) if hunt.content else None,
         }
         sameness = f"site {site_of(page.url)}" if hunt.distinct_sites else f"text {page.text or page.url}"

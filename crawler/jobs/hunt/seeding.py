@@ -1,5 +1,6 @@
 """When a hunt asks a site's seeders, and what it does with their answers."""
 
+import re
 import zlib
 from urllib.parse import parse_qs, unquote_plus, urlsplit
 
@@ -14,7 +15,7 @@ from crawler.web.documents import page_of
 from crawler.web.links import ANCHOR_LENGTH, Link
 from crawler.web.outcomes import Outcome
 from crawler.web.page import Page, plain
-from crawler.web.urls import is_web, resolve
+from crawler.web.urls import is_web, path_of, resolve
 
 # A seeder may know nothing, and asking costs a request. So each is asked only after the hunt has spent enough
 # requests that one more hardly counts, or when no links are left.
@@ -22,6 +23,7 @@ PAGES_BEFORE_ASKING = 12
 PAGES_BEFORE_GUESSING = 60
 PAGES_BETWEEN_SITEMAPS = 10
 MAX_SEARXNG_PAGES = 10
+_XML_OR_JSON = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?(?:<(?:urlset|sitemapindex|rss|feed|OpenSearch)|\{)")
 
 
 class Seeding:
@@ -46,6 +48,14 @@ class Seeding:
             self._ask(visit, lead, after=PAGES_BEFORE_ASKING * (rank + bool(promising)))
         for rank, lead in enumerate(discovery.customary(page, sitemaps), 1):
             self._ask(visit, lead, after=PAGES_BEFORE_GUESSING * rank)
+
+    def led_to_a_page(self, visit: Visit, source: Source) -> bool:
+        """A search may jump to its best match, and a missing file to a landing page. Those are pages like any other."""
+        if not visit.lease.extra.via or visit.lease.extra.trusted:
+            return False
+        if source is Source.SEARCH:
+            return not (self._echoes_query(visit.lease.url) or "search" in path_of(visit.lease.url).lower().split("/"))
+        return visit.response.media_type == "text/html" and not _XML_OR_JSON.match(visit.response.body)
 
     def read(self, visit: Visit, source: Source) -> None:
         if source is Source.SEARCH:
@@ -98,7 +108,7 @@ class Seeding:
         page = page_of(visit.response)
         links = page.links()[0]
         # Further pages and other orderings of the results would only echo the query.
-        onward = [link for link in links if self._words not in unquote_plus(link.url.partition("?")[2])]
+        onward = [link for link in links if not self._echoes_query(link.url)]
         self._steering.steer(visit, page, links, visit.open_links(page, onward), matched=False, credit_new=LIKELY)
 
     def _take_as_seeds(self, visit: Visit, leads: list[Lead]) -> None:
@@ -117,6 +127,9 @@ class Seeding:
             question = offer(lead.url, FIRST, anchor=lead.anchor or lead.source)
             question.extra, question.after = Extra(lead.source), after
             visit.report.reserve.append(question)
+
+    def _echoes_query(self, url: str) -> bool:
+        return self._words.lower() in unquote_plus(url.partition("?")[2]).lower()
 
     def _share_of_words(self, lead: Lead) -> float:
         text = f"{lead.anchor} {unquote_plus(lead.url)}".lower()

@@ -13,6 +13,7 @@ from crawler.guidance.scene import Scene
 from crawler.jobs.hunt.request import Hunt
 from crawler.jobs.hunt.temperaments import effort
 from crawler.jobs.visit import Visit
+from crawler.web.addresses import server_of
 from crawler.web.links import Link
 from crawler.web.outcomes import Skip
 from crawler.web.page import Page
@@ -63,7 +64,7 @@ class Steering:
             elif not before or _route_in(note) != _route_in(before) or self._hunt.depth is not None:
                 visit.follow(link, priority, cost + self._toll(link.url), ranking.carry, note)
             else:
-                visit.report.revise(host_of(link.url), fingerprint(link.url), priority, note)
+                visit.report.revise(server_of(link.url), fingerprint(link.url), priority, note)
 
     def _rank_informed(
         self, visit: Visit, scene: Scene, links: Sequence[Link], credits: Mapping[str, float], credit_new: float
