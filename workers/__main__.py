@@ -3,6 +3,7 @@
 import argparse
 import gc
 import os
+import resource
 import signal
 import sys
 import threading
@@ -22,6 +23,7 @@ from crawler.settings import setting
 from workers.app import run_worker
 
 DEFAULT_CONCURRENCY = 64
+_OPEN_FILES = 10_240
 _RESTART_SECONDS = 0.5
 _PRELOADED = (
     "celery.apps.worker",
@@ -41,6 +43,9 @@ def main() -> int:
     options = parser.parse_args()
     logs.configure("worker")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Each process keeps connections to hundreds of hosts, which the usual soft limit of 1,024 files does not allow.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard if hard > 0 else _OPEN_FILES)), hard))
     for module in _PRELOADED:
         import_module(module)
     while options.embedded and not options.embedded.exists():

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
+from shutil import get_terminal_size
 from typing import Any
 
 import click
@@ -56,6 +57,7 @@ def stop_writing() -> None:
 
 def _hit_block(number: int, hit: Hit) -> str:
     highlighted = click.style("{}", fg="yellow", bold=True) if _coloured() else "«{}»"
+    snippet = "".join((highlighted if marked else "{}").format(printable(text)) for text, marked in hit.snippet_parts())
     route = " › ".join(
         printable(step.anchor[:59] + "…" if len(step.anchor) > 60 else step.anchor or step.url) for step in hit.path
     )
@@ -64,12 +66,17 @@ def _hit_block(number: int, hit: Hit) -> str:
         + click.style(f"{hit.score:.2f}", dim=True)
         + click.style("  new", fg="green", bold=True) * bool(hit.new),
         click.style(printable(hit.url), fg="blue"),
-        "".join((highlighted if marked else "{}").format(printable(text)) for text, marked in hit.snippet_parts()),
+        *_wrapped(snippet),
         *(f"{printable(name)}: {printable(' | '.join(values))}" for name, values in hit.fields.items()),
         *map(printable, (hit.content or "").expandtabs().splitlines()),
         click.style(f"via {route}", dim=True),
     ]
     return "\n     ".join(filter(None, lines)) + "\n"
+
+
+def _wrapped(text: str) -> list[str]:
+    width = get_terminal_size().columns - 6
+    return click.wrap_text(text, width).splitlines() if sys.stdout.isatty() and width > 20 else [text]
 
 
 def _hit_cells(hit: Hit) -> list[object]:
