@@ -1,10 +1,11 @@
 """Turns a page into priorities for its links. The live hunt and the offline replay both drive this one class."""
 
 import struct
-import sys
-from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
 
 from crawler.guidance.estimate import Estimator
 from crawler.guidance.estimate.lessons import LESSON_SLOTS as LESSON_SLOTS
@@ -75,19 +76,19 @@ class Navigator:
     def _rank_informed(self, scene: Scene, links: Sequence[Link], memory: Memory) -> Ranking:
         learned = self.estimator.learn(scene, memory.notes.count(b""))
         lessons = _with_increments(memory.lessons, learned)
-        evidence = self.estimator.observe(scene, links, [evidence_in(note) for note in memory.notes], lessons)
-        routes = []
-        for link, note in zip(links, memory.notes, strict=True):
+        evidence = self.estimator.observe(scene, links, [note[_ROUTE.size :] for note in memory.notes], lessons)
+        notes = []
+        for link, note, pooled in zip(links, memory.notes, evidence, strict=True):
             route = (scene.depth + 1, scene.cost + self._toll(link.url))
-            routes.append(min(route, _ROUTE.unpack_from(note)) if note else route)
-        notes = [_ROUTE.pack(*route) + pooled for route, pooled in zip(routes, evidence, strict=True)]
+            is_shorter = not note or route < _ROUTE.unpack_from(note)
+            notes.append((_ROUTE.pack(*route) if is_shorter else note[: _ROUTE.size]) + pooled)
 
-        routes += map(_ROUTE.unpack_from, memory.waiting)
-        evidence += map(evidence_in, memory.waiting)
-        estimates = self.estimator.estimate(evidence, lessons) if evidence else []
+        evidence += [note[_ROUTE.size :] for note in memory.waiting]
+        routes = map(_ROUTE.unpack_from, chain(notes, memory.waiting))
+        priority = self.strategy.priority
         priorities = [
-            self.strategy.priority(Candidate(depth, cost, estimate, 0.0))
-            for (depth, cost), estimate in zip(routes, estimates, strict=True)
+            priority(Candidate(depth, cost, estimate, 0.0))
+            for (depth, cost), estimate in zip(routes, self.estimator.estimate(evidence, lessons), strict=True)
         ]
         return Ranking(priorities[: len(links)], 0.0, notes, priorities[len(links) :], learned)
 
@@ -98,9 +99,6 @@ def evidence_in(note: bytes) -> bytes:
 
 def _with_increments(stored: bytes, increments: dict[int, int]) -> bytes:
     """All LESSON_SLOTS counters, as native 32-bit integers."""
-    counters = array("i", stored.ljust(4 * LESSON_SLOTS, b"\0"))
-    if sys.byteorder == "little":
-        counters.byteswap()
-    for slot, increment in increments.items():
-        counters[slot] += increment
+    counters = np.frombuffer(stored.ljust(4 * LESSON_SLOTS, b"\0"), ">i4").astype(np.int32)
+    counters[np.fromiter(increments, np.intp)] += np.fromiter(increments.values(), np.int32)
     return counters.tobytes()

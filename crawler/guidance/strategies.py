@@ -8,7 +8,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from crawler.guidance.matching import words_of
 from crawler.guidance.scene import Scene
@@ -23,7 +22,8 @@ FISH_PATIENCE = 3
 COST_WEIGHT = 0.05
 
 
-class Candidate(NamedTuple):
+@dataclass(slots=True)
+class Candidate:
     depth: int
     cost: float
     heuristic: float

@@ -58,9 +58,10 @@ class Estimator:
 
     def review_due(self, number: int, matched: bool) -> bool:
         """Whether the lessons may have changed enough, after this page, to score the waiting links again."""
-        # The gap doubles each time the hunt does, so reviews cost a logarithm of its length.
-        gap = 1 << (number // 16).bit_length() >> 1 or 1
-        return number % (max(1, gap // 4) if matched else gap) == 0
+        # After each of the first 32 pages, then eight times as the hunt doubles. A hit teaches more than a miss does.
+        doublings = number.bit_length()
+        gap = min(2 * doublings - 11, doublings - 4) - 3 * matched
+        return number % (1 << max(gap, 0)) == 0
 
     def features(self, evidence: Sequence[bytes], lessons: bytes) -> Floats:
         return features_of(to_rows(evidence), self._read(lessons), self._terms)

@@ -2,12 +2,15 @@
 
 import re
 from enum import IntFlag, auto
+from itertools import islice
 from urllib.parse import unquote
+
+from lxml.etree import _Element as Element
 
 from crawler.guidance.estimate.evidence import Column, squash
 from crawler.guidance.estimate.lessons import group_key
 from crawler.guidance.estimate.terms import Terms
-from crawler.web.links import Link
+from crawler.web.links import Link, anchor_text
 from crawler.web.urls import directory_of, extension_of, origin_of
 
 
@@ -55,6 +58,7 @@ _LANGUAGE = re.compile(
     r"(?:/|[?&](?:lang|hl|locale)=)(ar|cs|da|de|el|en|es|fa|fi|fr|he|hu|it|ja|ko|nl|pl|pt|ro|ru|sv|tr|uk|vi|zh)"
     r"(?:[-_][a-z]{2,4})?(?:[/&]|$)"
 )
+_VAGUE_ANCHORS = frozenset(("more", "read more", "learn more", "details", "here", "click here", "view", "continue"))
 _LONGEST_READ = 300
 _tokens = re.compile(r"[^\W\d_]+").findall
 _has_number = re.compile(r"\d").search
@@ -62,6 +66,21 @@ _has_number = re.compile(r"\d").search
 
 def readable_target(url: str) -> str:
     return unquote(url[url.find("/", 8) :][:_LONGEST_READ]).lower()
+
+
+def label_of(link: Link) -> str:
+    """The anchor text in lower case. "Read more" stands for the title above it."""
+    anchor = link.anchor.lower()
+    return _card_title(link.elements[0]) or anchor if anchor in _VAGUE_ANCHORS and link.elements else anchor
+
+
+def _card_title(element: Element) -> str:
+    """The heading just before the link or its paragraph."""
+    for part in (element, element.getparent()):
+        for before in islice(part.itersiblings(preceding=True), 2) if part is not None else ():
+            if before.tag in ("h2", "h3", "h4", "h5"):
+                return anchor_text(before).lower()
+    return ""
 
 
 class AddressReader:
@@ -100,7 +119,7 @@ class AddressReader:
         if len(name) > 1 and self._is_twin(url):
             form |= _VARIANT
 
-        name, anchor = unquote(name[:_LONGEST_READ]).lower(), link.anchor.lower()
+        name, anchor = unquote(name[:_LONGEST_READ]).lower(), label_of(link)
         name_tokens, anchor_tokens = _tokens(name), _tokens(anchor)
         # A word such as "index" tells what a page is only when there are few others beside it.
         for token in (name_tokens if len(name_tokens) < 4 else []) + (anchor_tokens if len(anchor_tokens) < 5 else []):

@@ -73,6 +73,8 @@ NOTHING = bytes(WIDTH)
 MASKS = slice(Column.IN_FOLDER, Column.PARENT)
 HIGHEST = slice(Column.LIST_DEPTH, Column.SIGHTINGS)
 SUMS = slice(Column.SIGHTINGS, WIDTH)
+_IS_SUM = np.arange(WIDTH) >= SUMS.start
+_IS_HIGHEST = (np.arange(WIDTH) >= HIGHEST.start) & ~_IS_SUM
 
 
 def squash(count: int) -> int:
@@ -89,7 +91,8 @@ def to_rows(evidence: Sequence[bytes]) -> Rows:
 
 def pool(known: Rows, seen: Rows) -> list[bytes]:
     pooled = known | seen
-    pooled[:, HIGHEST] = np.maximum(known[:, HIGHEST], seen[:, HIGHEST])
-    pooled[:, SUMS] = known[:, SUMS] + np.minimum(seen[:, SUMS], ~known[:, SUMS])
+    # Whole rows are quicker to work on than slices of them.
+    np.maximum(known, seen, out=pooled, where=_IS_HIGHEST)
+    np.add(known, np.minimum(seen, ~known), out=pooled, where=_IS_SUM)
     joined = pooled.tobytes()
     return [joined[start : start + WIDTH] for start in range(0, len(joined), WIDTH)]

@@ -22,20 +22,7 @@ _AMOUNTS = [
     *_COLUMNS[SUMS],
 ]
 _OF_MASK = ("share", "rarity", "exact", "every")
-_OF_HUNT = (
-    "pages",
-    "hits",
-    "hit_rate",
-    "near_hits",
-    "mentions",
-    "size",
-    "links",
-    "words",
-    "phrase",
-    "hints",
-    "rarest",
-    "commonest",
-)
+_OF_HUNT = ("pages", "hits", "hit_rate", "near_hit_rate", "words", "phrase", "hints", "rarest", "commonest")
 
 NAMES = [
     *(f"{column.name}.{flag.name}" for column, flags in _FLAGS.items() for flag in flags),
@@ -45,6 +32,7 @@ NAMES = [
     *(f"HUNT.{name}" for name in _OF_HUNT),
 ]
 
+_HINT_PATIENCE = 25
 _FLAG_COLUMNS = np.array(list(_FLAGS))
 _AMOUNT_COLUMNS = np.array(_AMOUNTS)
 _BYTES = np.arange(256, dtype=np.float32)
@@ -62,17 +50,29 @@ _SCALE_STARTS = 256 * np.arange(len(_AMOUNTS))
 _EXACT_AND_EVERY = np.eye(8)[WORD_BITS:].tolist()
 
 
+def _hints_in_turn(rows: Rows, lessons: Lessons) -> Rows:
+    """A hint met before its turn does not count, until it seems that the site has other words for the earlier one."""
+    rows = rows.copy()
+    if lessons.pages > _HINT_PATIENCE:
+        rows[:, Column.HINT_OUT_OF_TURN] = 0
+    for column in (Column.HINTED, Column.HINTED_NEARBY):
+        rows[:, column] -= np.minimum(rows[:, column], rows[:, Column.HINT_OUT_OF_TURN])
+    return rows
+
+
 def features_of(rows: Rows, lessons: Lessons, terms: Terms) -> Floats:
     """A row for each link, in the order of NAMES."""
     count = len(rows)
+    if terms.hint_words:
+        rows = _hints_in_turn(rows, lessons)
     rarities = [min(rarity, 10) / 10 for rarity in lessons.rarities]
     by_bit = np.array([lessons.weights, rarities + [0] * (8 - len(rarities)), *_EXACT_AND_EVERY], np.float32)
     # Capped near the limits of the training hunts, beyond which the network would only be guessing.
     hunt = (
         math.log1p(min(lessons.pages, 400)) / 4,
         math.log1p(min(lessons.hits, 10)) / 2,
-        *lessons.means[Total.HITS : Total.SIZE],
-        *(mean / 4 for mean in lessons.means[Total.SIZE :]),
+        lessons.means[Total.HITS],
+        lessons.means[Total.NEAR_HITS],
         min(terms.channels, 4) / 4,
         terms.has_phrase,
         bool(terms.hint_words),
@@ -80,8 +80,8 @@ def features_of(rows: Rows, lessons: Lessons, terms: Terms) -> Floats:
         min(rarities, default=0),
     )
     parts = (
-        BITS.take(rows[:, _FLAG_COLUMNS], axis=0).reshape(count, -1),
-        _SCALES.take(rows[:, _AMOUNT_COLUMNS] + _SCALE_STARTS),
+        BITS.take(rows.take(_FLAG_COLUMNS, axis=1), axis=0).reshape(count, -1),
+        _SCALES.take(rows.take(_AMOUNT_COLUMNS, axis=1) + _SCALE_STARTS),
         (BITS @ by_bit.T).take(rows[:, MASKS], axis=0).reshape(count, -1),
         lessons.of_groups(rows).reshape(count, -1),
         np.array([hunt], np.float32).repeat(count, axis=0),

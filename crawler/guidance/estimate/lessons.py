@@ -92,7 +92,7 @@ def increments(scene: Scene, counts: Sequence[int], new_links: int) -> dict[int,
 class Lessons:
     def __init__(self, counters: bytes, channels: int) -> None:
         self._counters = np.frombuffer(counters.ljust(4 * LESSON_SLOTS, b"\0"), np.int32, LESSON_SLOTS)
-        head = [max(count, 0) for count in self._counters[:_FIRST_GROUP].tolist()]
+        head = self._counters[:_FIRST_GROUP].view(np.uint32).tolist()
         self.pages = head[Total.PAGES] / _UNIT
         self.hits = head[Total.HITS] / _UNIT
         self.means = [total / max(head[Total.PAGES], _UNIT) for total in head[: len(Total)]]
@@ -108,7 +108,7 @@ class Lessons:
 
     def of_groups(self, rows: Rows) -> Floats:
         """By link, group and total: the pages fetched, then how far their means are from the site's."""
-        groups = (rows[:, _COLUMNS] & _KEY_BITS) + _STARTS
+        groups = (rows.take(_COLUMNS, axis=1) & _KEY_BITS) + _STARTS
         totals = self._counters[_FIRST_GROUP:].reshape(-1, len(Total))
         # A long list is quicker to look up in the finished table, and a short one to finish by itself.
         if groups.size > len(totals):
@@ -118,8 +118,7 @@ class Lessons:
     def _compared(self, counters: np.ndarray) -> Floats:
         totals = np.abs(counters, dtype=np.float32)
         pages = totals[..., :1]
-        expected = pages * np.array(self.means, np.float32)
-        expected[..., Total.PAGES] = 0
+        expected = pages * np.array([0, *self.means[1:]], np.float32)
         # The added amounts keep a single result from counting for too much.
         compared: Floats = np.log((totals + _UNIT / 2) / (expected + _UNIT / 2))
         compared[..., Total.SIZE :] = (totals - expected)[..., Total.SIZE :] / (pages + _UNIT)

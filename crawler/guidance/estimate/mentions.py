@@ -37,7 +37,8 @@ class Mentions:
         in_anchor, (start, end) = masks[:, ANCHOR], self._spans[:, ANCHOR].T
         density = np.minimum(255, 255 * _WORD_LENGTH * _WORD_COUNTS[in_anchor] / np.maximum(end - start, _WORD_LENGTH))
         rarest = by_channel[max(by_channel, key=weights.__getitem__)]
-        seen[:, Column.ANCHOR_SHARE] = np.maximum.reduceat(shares[in_anchor], self._firsts)
+        whole_words = self._masks(self._by_channel(terms.words, whole=True))[:, ANCHOR]
+        seen[:, Column.ANCHOR_SHARE] = np.maximum.reduceat(shares[whole_words], self._firsts)
         seen[:, Column.ANCHOR_DENSITY] = np.maximum.reduceat(density, self._firsts)
         seen[:, Column.NEAR_TERM] = self._nearness(exact)
         seen[:, Column.NEAR_RAREST] = self._nearness(rarest)
@@ -48,10 +49,10 @@ class Mentions:
         """By link and kind of stretch."""
         return np.bitwise_or.reduceat(self._masks(self._by_channel(terms.hint_words)), self._firsts)
 
-    def _by_channel(self, words: Sequence[Word]) -> dict[int, Positions]:
+    def _by_channel(self, words: Sequence[Word], whole: bool = False) -> dict[int, Positions]:
         patterns: dict[int, list[re.Pattern[str]]] = {}
         for word in words:
-            patterns.setdefault(word.channel, []).append(word.pattern)
+            patterns.setdefault(word.channel, []).append(word.whole if whole else word.pattern)
         return {channel: self._positions(shared) for channel, shared in patterns.items()}
 
     def _positions(self, patterns: Iterable[re.Pattern[str]]) -> Positions:
@@ -74,4 +75,4 @@ class Mentions:
         following = positions.searchsorted(start)
         distance = np.minimum(start - positions[following - 1], np.maximum(positions[following] - end + 1, 0))
         nearest: Positions = np.minimum.reduceat(distance, self._firsts)
-        return np.maximum(0, 255 - 32 * np.log1p(nearest / 8), dtype=np.float64)
+        return np.asarray(255 - 32 * np.log1p(nearest / 8)).clip(min=0)

@@ -13,6 +13,10 @@ from crawler.guidance.estimate.features import NAMES
 FORMAT_VERSION = 1
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 
+# The path is promised a say, however little the training sites reward it. The rest is fitted around these.
+_PATH_TERMS = {"NEW_TO_PATH": 0.5, "HINT_PROGRESS": 2.0, "HINT_NEW_TO_PATH": 2.0, "HINT_OUT_OF_TURN": -2.0}
+FIXED_WEIGHTS = np.array([_PATH_TERMS.get(name, 0) for name in NAMES], np.float32)
+
 
 @dataclass(frozen=True, slots=True)
 class Network:
@@ -20,7 +24,7 @@ class Network:
     biases: list[Floats]
 
     def activations(self, features: Floats) -> list[Floats]:
-        """The input, each hidden layer, and last the output: the logarithm of a link's promise."""
+        """The input, each hidden layer, and last the output."""
         layers = [features]
         for weights, biases in zip(self.weights, self.biases, strict=True):
             layer = layers[-1] @ weights
@@ -29,7 +33,8 @@ class Network:
         return layers
 
     def promise(self, features: Floats) -> Floats:
-        return self.activations(features)[-1][:, 0]
+        """The log-odds that a link is a hit or reveals one."""
+        return self.activations(features)[-1][:, 0] + features @ FIXED_WEIGHTS
 
     def save(self, file: Path) -> None:
         layers = [np.vstack(layer).astype(np.float16) for layer in zip(self.weights, self.biases, strict=True)]

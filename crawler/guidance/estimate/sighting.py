@@ -5,13 +5,13 @@ from zlib import crc32
 
 import numpy as np
 
-from crawler.guidance.estimate.address import AddressReader, readable_target
-from crawler.guidance.estimate.evidence import WIDTH, Column, Rows, squash
+from crawler.guidance.estimate.address import AddressReader, label_of, readable_target
+from crawler.guidance.estimate.evidence import WIDTH, Column, Rows, squash, to_rows
 from crawler.guidance.estimate.lessons import Lessons, relevance_of
 from crawler.guidance.estimate.mentions import Mentions
 from crawler.guidance.estimate.outline import ANCHOR, BLOCK, HEADING
 from crawler.guidance.estimate.placement import PlacementReader
-from crawler.guidance.estimate.terms import BITS, WORD_BITS, Terms
+from crawler.guidance.estimate.terms import BITS, Terms
 from crawler.guidance.scene import Scene
 from crawler.web.links import Link
 
@@ -36,19 +36,8 @@ def sight(terms: Terms, scene: Scene, links: Sequence[Link], known: Rows, lesson
     for_hints = early and any(scene.page.mentions(word.stem) for word in terms.hint_words)
     mentions = Mentions(scene.page, links) if for_query or for_hints else None
     on_path = terms.mask(" | ".join(scene.anchors).lower())
-    if mentions or on_path or seen[:, Column.IN_NAME : Column.IN_ANCHOR + 1].any():
-        shares = (BITS @ lessons.weights * 255).round().astype(np.uint8)
-        if mentions and for_query:
-            mentions.note_query(seen, terms, lessons.weights, shares)
-        in_anchor = seen[:, Column.IN_ANCHOR]
-        seen[:, Column.ANCHOR_SHARE] = seen[:, Column.ANCHOR_SHARE] if for_query else shares[in_anchor]
-        # Among a thousand links that name a word, naming it says little.
-        named = BITS[in_anchor | seen[:, Column.IN_NAME], :WORD_BITS]
-        seen[:, Column.EXCLUSIVENESS] = (named * 255 / np.sqrt(np.maximum(named.sum(axis=0), 1))) @ lessons.weights[
-            :WORD_BITS
-        ]
-        seen[:, Column.PATH_SHARE] = shares[on_path]
-        seen[:, Column.NEW_TO_PATH] = shares[(in_anchor | seen[:, Column.IN_NAME]) & (255 - on_path)]
+    if mentions or on_path or np.count_nonzero(seen[:, Column.IN_NAME : Column.IN_ANCHOR + 1]):
+        _note_query(seen, terms, lessons.weights, on_path, mentions if for_query else None)
     if terms.hint_words:
         _note_hints(seen, terms, scene, links, mentions)
     return seen
@@ -99,12 +88,26 @@ def _fragment_bits(link: Link) -> int:
     return bits
 
 
+def _note_query(seen: Rows, terms: Terms, weights: Sequence[float], on_path: int, mentions: Mentions | None) -> None:
+    shares = (BITS @ weights * 255).round().astype(np.uint8)
+    if mentions:
+        mentions.note_query(seen, terms, weights, shares)
+    else:
+        seen[:, Column.ANCHOR_SHARE] = shares[seen[:, Column.IN_ANCHOR]]
+    named = seen[:, Column.IN_ANCHOR] | seen[:, Column.IN_NAME]
+    # Among a thousand links that name a word, naming it says little.
+    rivals = np.maximum(BITS[named].sum(axis=0), 1)
+    seen[:, Column.EXCLUSIVENESS] = (BITS[named] * 255 / np.sqrt(rivals)) @ weights
+    seen[:, Column.PATH_SHARE] = shares[on_path]
+    seen[:, Column.NEW_TO_PATH] = shares[named & (255 - on_path)]
+
+
 def _note_hints(seen: Rows, terms: Terms, scene: Scene, links: Sequence[Link], mentions: Mentions | None) -> None:
     here = readable_target(scene.page.url)
     on_path = terms.hint_mask(" | ".join((*scene.anchors, scene.page.title, here)).lower())
-    named = np.array(
-        [terms.hint_mask(f"{link.anchor.lower()} {readable_target(link.url)}") for link in links], np.uint8
-    )
+    # The anchors alone forget a hint that was met in a heading, or many hops ago.
+    on_path |= terms.hints_met(to_rows([scene.evidence])[0, Column.HINT_PROGRESS])
+    named = np.array([terms.hint_mask(f"{label_of(link)} {readable_target(link.url)}") for link in links], np.uint8)
     above = nearby = named
     if mentions:
         masks = mentions.hint_masks(terms)
@@ -116,4 +119,6 @@ def _note_hints(seen: Rows, terms: Terms, scene: Scene, links: Sequence[Link], m
     seen[:, Column.HINTED_NEARBY] = share[nearby]
     seen[:, Column.HINT_NEW_TO_PATH] = progress[named | on_path] - progress[on_path]
     seen[:, Column.HINT_PROGRESS] = progress[above | on_path]
-    seen[:, Column.HINT_OUT_OF_TURN] = share[above | on_path] - progress[above | on_path]
+    # No link on a seed is down the wrong branch.
+    if scene.depth:
+        seen[:, Column.HINT_OUT_OF_TURN] = share[above | on_path] - progress[above | on_path]

@@ -5,6 +5,8 @@ A query mask has six bits for words (longer queries share them), then EXACT and 
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +31,8 @@ class Word(NamedTuple):
     spelling: str
     stem: str
     pattern: re.Pattern[str]
+    whole: re.Pattern[str]
+    """Only the word itself or its plural."""
     channel: int
 
 
@@ -47,12 +51,19 @@ class Terms:
             for word in self.words
             for length in range(_SHORTEST_STEM, min(len(word.stem), 12))
         }
-        self._hint_masks = [mask for hint in hints if (mask := self.hint_mask(" ".join(hint)))]
-        each_hint = np.array([BITS @ BITS[mask] / BITS[mask].sum() for mask in self._hint_masks or [255]]) ** 2
+        hint_masks = [mask for hint in hints if (mask := self.hint_mask(" ".join(hint)))]
+        each_hint = np.array([BITS @ BITS[mask] / BITS[mask].sum() for mask in hint_masks or [255]]) ** 2
         self.hint_share = (255 * each_hint.mean(axis=0)).astype(np.uint8)
         """For each hint mask, how much of the hints it covers. Half of a hint counts for a quarter."""
-        self.hint_progress = (255 * np.minimum.accumulate(each_hint).mean(axis=0)).astype(np.uint8)
-        """The same, but a hint counts only as far as those before it are met."""
+        lengths = np.array([mask.bit_count() for mask in hint_masks or [255]])
+        in_turn = [each_hint[: at + 1][lengths[: at + 1] >= length].min(axis=0) for at, length in enumerate(lengths)]
+        self.hint_progress = (255 * np.mean(in_turn, axis=0)).astype(np.uint8)
+        """The same, but a hint counts only as far as the earlier ones with at least as many words are met."""
+        self._leading_hints = list(accumulate(hint_masks, or_, initial=0))
+
+    def hints_met(self, progress: int) -> int:
+        """The mask of the leading hints that a path with this much progress has met."""
+        return max(mask for mask in self._leading_hints if self.hint_progress[mask] <= progress)
 
     def mask(self, text: str) -> int:
         """`text` is in lower case."""
@@ -91,18 +102,18 @@ def _word(spelling: str, channel: int) -> Word:
     # A longer stem counts inside an identifier too; a short one would turn up everywhere.
     if len(stem) < _SHORTEST_STEM and stem.isascii():
         pattern += f"(?<![a-z]{pattern})s?(?![a-z])"
-    return Word(spelling, stem, re.compile(pattern), channel)
+    return Word(spelling, stem, re.compile(pattern), _exact_pattern([spelling], "s?"), channel)
 
 
-def _exact_pattern(phrase: Sequence[str]) -> re.Pattern[str]:
+def _exact_pattern(phrase: Sequence[str], ending: str = "") -> re.Pattern[str]:
     # The literal comes before the look-behind because `re` is fast only on a literal prefix.
     first, *rest = map(re.escape, phrase)
-    return re.compile(r"[\W_]{1,40}".join([f"{first}(?<![a-z]{first})", *rest]) + "(?![a-z])")
+    return re.compile(r"[\W_]{1,40}".join([f"{first}(?<![a-z]{first})", *rest]) + ending + "(?![a-z])")
 
 
 def _mask(words: Sequence[Word], text: str) -> int:
     mask = 0
-    for _, stem, pattern, channel in words:
+    for _, stem, pattern, _, channel in words:
         if stem in text and pattern.search(text):
             mask |= 1 << channel
     return mask
