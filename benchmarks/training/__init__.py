@@ -1,0 +1,1 @@
+"""Trains the link chooser and measures it offline. See docs/link-choice.md."""
