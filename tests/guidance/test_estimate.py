@@ -153,7 +153,8 @@ def test_reasons_name_what_was_seen():
 @pytest.mark.parametrize("query", ["NOT zebra", "/\\d+/", "the", "c++", "İstanbul", "a b c d e f g h i j"])
 def test_odd_queries_and_pages_are_ranked(query):
     html = (
-        '<a href="?x=%ff#%"><a href="//[::1]:8/">İİ<!-- c --></a><dd><a href="/a/index.html"></a></dd><dt><a href="b/">b'
+        '<a href="?x=%ff#%"><a href="//[::1]:8/">İİ<!-- c --></a><dd><a href="/a/index.html"></a></dd>'
+        '<dt><a href="b/">b'
         f'<iframe src="f"></iframe><map><area href="m" alt="the"></map>{"<ul><li>" * 300}<a href="{"long/" * 900}">c++'
     )
     hunt = Hunt(query, ["?!", "the"]).visit("", html).visit("b/", html, matched=True)
