@@ -79,7 +79,9 @@ def astar(link: Candidate) -> float:
 
 def ida_star(link: Candidate) -> float:
     """Depth first among the links whose A* value is within a bound, which grows when none is left."""
-    return math.floor(astar(link) / IDA_STEP) * TIER - min(link.depth, TIER - 1)
+    bound, remainder = divmod(astar(link) / IDA_STEP, 1)
+    # Links of one depth go best first.
+    return bound * TIER - min(link.depth, TIER - 1) + remainder
 
 
 def fish(link: Candidate) -> float | None:
