@@ -14,34 +14,62 @@ from typing import TYPE_CHECKING
 from crawler.errors import ClusterError, JobFailedError, QueryError, UsageError, WebHunterError
 
 if TYPE_CHECKING:
-    from crawler.client import Client, hunt
+    from crawler.client import Client, check, hunt, index, mirror, shop, watch
     from crawler.frontier.records import JobStatus, PageRecord
     from crawler.frontier.schedules import Schedule
+    from crawler.jobs.check.request import Check, Problem
     from crawler.jobs.hunt.request import Hit, Hunt, Step
+    from crawler.jobs.index.request import Index, Indexed
+    from crawler.jobs.mirror.request import Mirror, SavedFile
+    from crawler.jobs.shop.request import Shop, ShopOffer
+    from crawler.jobs.watch.request import Change, Watch
     from crawler.run import Run
 
 __version__ = "0.1.0"
 __all__ = [
+    "Change",
+    "Check",
     "Client",
     "ClusterError",
     "Hit",
     "Hunt",
+    "Index",
+    "Indexed",
     "JobFailedError",
     "JobStatus",
+    "Mirror",
     "PageRecord",
+    "Problem",
     "QueryError",
     "Run",
+    "SavedFile",
     "Schedule",
+    "Shop",
+    "ShopOffer",
     "Step",
     "UsageError",
+    "Watch",
     "WebHunterError",
+    "check",
     "hunt",
+    "index",
+    "mirror",
+    "shop",
+    "watch",
 ]
+# Where each name lives that the client does not import.
+_HOMES = {
+    "ShopOffer": "crawler.jobs.shop.request",
+    "Change": "crawler.jobs.watch.request",
+    "Indexed": "crawler.jobs.index.request",
+    "Problem": "crawler.jobs.check.request",
+    "SavedFile": "crawler.jobs.mirror.request",
+    "Hit": "crawler.jobs.hunt.request",
+    "Step": "crawler.jobs.hunt.request",
+}
 
 
 def __getattr__(name: str) -> object:
     if name in __all__:
-        return getattr(
-            import_module("crawler.jobs.hunt.request" if name in ("Hit", "Step") else "crawler.client"), name
-        )
+        return getattr(import_module(_HOMES.get(name, "crawler.client")), name)
     raise AttributeError(f"module 'crawler' has no attribute {name!r}")

@@ -6,7 +6,6 @@ import time
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self
 
@@ -15,12 +14,19 @@ from crawler.errors import ClusterError, UsageError, WebHunterError
 from crawler.frontier.cluster import Cluster
 from crawler.frontier.connection import Connection
 from crawler.frontier.jobs import Action, JobStore
+from crawler.frontier.parcels import ParcelPost
 from crawler.frontier.records import Census, JobStatus, PageRecord, Plan
 from crawler.frontier.schedules import Schedule, ScheduleStore
-from crawler.jobs.crawl import Crawl, Result
+from crawler.jobs.check.request import Check
+from crawler.jobs.crawl import Crawl, Result, restore
 from crawler.jobs.hunt.request import Hunt
+from crawler.jobs.index.request import Index
+from crawler.jobs.mirror.request import Mirror
+from crawler.jobs.shop.request import Shop
+from crawler.jobs.watch.request import Watch
 from crawler.run import Run
 from crawler.runtime.embedded import Membership
+from crawler.runtime.keepers import keep_in_background, owner_id
 from crawler.runtime.notifier import check_targets
 from crawler.units import Duration
 from crawler.web.urls import is_web
@@ -59,11 +65,16 @@ class Client:
 
     def __init__(self, redis: str | None = None, home: str | os.PathLike[str] | None = None) -> None:
         self._url: str | None = redis or settings.setting("redis_url")
-        self._home = Path(home).resolve() if home else settings.home()
+        self.home = Path(home).resolve() if home else settings.home()
         self._connection: Connection | None = None
         self._close: Callable[[], object] = lambda: None
 
     hunt = _as_method(Hunt)
+    mirror = _as_method(Mirror)
+    check = _as_method(Check)
+    index = _as_method(Index)
+    watch = _as_method(Watch)
+    shop = _as_method(Shop)
 
     @property
     def embedded(self) -> bool:
@@ -76,7 +87,7 @@ class Client:
     def submit(self, crawl: Crawl[Any]) -> str:
         """Starts a job that goes on without its caller, and returns its id."""
         plan = self._plan(crawl)
-        return JobStore(self._staffed()).submit(plan, attached=False)
+        return self._seen_to(JobStore(self._staffed()).submit(plan, attached=False))
 
     def jobs(self, limit: int = 50, schedule: str | None = None) -> list[JobStatus]:
         """The newest first."""
@@ -87,9 +98,7 @@ class Client:
 
     def request(self, job: str) -> Crawl[Any]:
         """What the job was asked to do, without its logins."""
-        spec = self._jobs.spec(job)
-        kind: type[Crawl[Any]] = import_module(f"crawler.jobs.{spec['kind']}.request").REQUEST
-        return kind.restored(spec)
+        return restore(self._jobs.spec(job))
 
     def results(self, job: str) -> Iterator[Any]:
         return map(self.request(job).result, self._jobs.results(job))
@@ -99,16 +108,15 @@ class Client:
         return self._jobs.pages(self.status(job).id)
 
     def report(self, job: str) -> str:
-        """A hunt as one self-contained HTML page."""
-        from crawler.jobs.hunt.report import render
-
-        return render(self.status(job), list(self.results(job)), self.pages(job))
+        """The job as one self-contained HTML page."""
+        return self.request(job).report(self.status(job), list(self.results(job)), self.pages(job))
 
     def pause(self, job: str) -> None:
         self._control(job, "pause")
 
     def stop(self, job: str) -> None:
         self._control(job, "stop")
+        self._seen_to(job)
 
     def delete(self, job: str) -> None:
         self._jobs.control(job, "delete")
@@ -117,12 +125,13 @@ class Client:
         """Lets a paused job go on without its caller."""
         self._staffed()
         self._control(job, "resume")
+        self._seen_to(job)
 
     def attach(self, job: str) -> Run[Any]:
         """Watches a job, resuming it if it is paused. Its earlier results come first."""
         connection, request = self._staffed(), self.request(job)
         self._control(job, "resume", attached=True)
-        return Run(connection, job, request.result, self._stay_open)
+        return Run(connection, job, request.result, self.home if self._owns(job) else None, self._stay_open)
 
     def schedule(
         self, crawl: Crawl[Any], *, every: Duration | None = None, cron: str | None = None, timezone: str | None = None
@@ -143,7 +152,7 @@ class Client:
         firing, job = self._schedules.fire(found := self._schedules.get(schedule))
         if firing != "fired":
             raise UsageError(f"the last run of schedule {schedule}, job {found.last_job}, has not ended")
-        return job
+        return self._seen_to(job)
 
     def pause_schedule(self, schedule: str) -> None:
         self._schedules.control(self._schedules.get(schedule), "pause")
@@ -159,6 +168,10 @@ class Client:
 
     def census(self) -> Census:
         return Cluster(self.connect()).census()
+
+    def has_keeper(self) -> bool:
+        """Whether a standing process writes the output of the jobs that are submitted from this data folder."""
+        return ParcelPost(self.connect()).has_standing_keeper(owner_id(self.home))
 
     def connect(self, with_workers: bool = False) -> Connection:
         if self._connection is None:
@@ -192,7 +205,7 @@ class Client:
         plan = self._plan(crawl)
         connection = self._staffed()
         job = JobStore(connection).submit(plan, attached=True)
-        return Run(connection, job, crawl.result, release)
+        return Run(connection, job, crawl.result, self.home if crawl.kept else None, release)
 
     def _stay_open(self) -> None:
         """Given to a run in place of `close`. Being a bound method, it keeps the client and its stack alive."""
@@ -200,9 +213,20 @@ class Client:
     def _plan(self, crawl: Crawl[Any]) -> Plan:
         check_targets(crawl.notify)
         plan = crawl.plan()
+        plan.limits.owner = owner_id(self.home) if crawl.kept else None
         if not self.embedded and not all(is_web(seed.url) for seed in plan.seeds):
             raise UsageError("a cluster cannot read this machine's files; hunt a folder without a Redis URL")
         return plan
+
+    def _owns(self, job: str) -> bool:
+        owner = self.status(job).owner
+        return owner is not None and owner == owner_id(self.home)
+
+    def _seen_to(self, job: str) -> str:
+        """Gives a job that nobody watches a keeper, if it needs one here."""
+        if self._url and self._owns(job) and not self.has_keeper():
+            keep_in_background(self._url, self.home)
+        return job
 
     def _control(self, job: str, action: Action, attached: bool = False) -> None:
         before = self._jobs.control(job, action, attached)
@@ -219,7 +243,7 @@ class Client:
         return connection
 
     def _join(self, with_workers: bool) -> tuple[Connection, Callable[[], object]]:
-        membership = Membership(self._home, with_workers)
+        membership = Membership(self.home, with_workers)
         try:
             connection = Connection(membership.wait_until(_answers))
         except BaseException:
@@ -245,3 +269,8 @@ def _leave(membership: Membership, connection: Connection) -> None:
 
 
 hunt = _as_function(Hunt)
+mirror = _as_function(Mirror)
+check = _as_function(Check)
+index = _as_function(Index)
+watch = _as_function(Watch)
+shop = _as_function(Shop)

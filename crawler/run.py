@@ -5,6 +5,7 @@ import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext, suppress
+from pathlib import Path
 from types import TracebackType
 from typing import Any, Generic, NamedTuple, Self
 
@@ -14,6 +15,7 @@ from crawler.frontier.connection import Connection
 from crawler.frontier.jobs import JobStore
 from crawler.frontier.records import JobStatus, PageRecord
 from crawler.jobs.crawl import Result
+from crawler.runtime.keepers import Keeping
 from crawler.summary import failure_of
 
 POLL_SECONDS = 0.2
@@ -32,7 +34,7 @@ class Update(NamedTuple, Generic[Result]):
 class _Attendance:
     """Tells Redis that the job is still watched, however long the caller's loop body takes."""
 
-    def __init__(self, connection: Connection, job: str, release: Callable[[], None]) -> None:
+    def __init__(self, connection: Connection, job: str, keep_in: Path | None, release: Callable[[], None]) -> None:
         self.jobs = JobStore(connection)
         self.job = job
         self.status = self.jobs.status(job)
@@ -40,19 +42,25 @@ class _Attendance:
         self.full = False
         self._cluster = Cluster(connection)
         self._release = release
+        self._over = False
         self._ended = threading.Event()
+        self._keeping = Keeping(connection, job, keep_in) if keep_in else None
         threading.Thread(target=self._attend, name="attendance", daemon=True).start()
 
     def end(self, keep: bool = False) -> None:
-        if self._ended.is_set():
+        if self._over:
             return
-        self._ended.set()
+        self._over = True
         try:
             with suppress(WebHunterError):
                 if self.jobs.status(self.job).state == "running":
                     self.jobs.control(self.job, "pause" if keep else "stop", reason="interrupted")
+                if self._keeping:
+                    self._keeping.leaving.set()
+                    self._keeping.join()
                 self.status = self.jobs.status(self.job)
         finally:
+            self._ended.set()
             self._release()
 
     def _attend(self) -> None:
@@ -72,13 +80,15 @@ class Run(Generic[Result]):
         connection: Connection,
         job: str,
         decode: Callable[[Mapping[str, Any]], Result],
+        keep_in: Path | None,
         release: Callable[[], None],
     ) -> None:
+        """With `keep_in`, a data folder, the job's keeper runs here."""
         self.id = job
         self._decode = decode
         self._position = "0"
         self._entered = False
-        self._attendance = _Attendance(connection, job, release)
+        self._attendance = _Attendance(connection, job, keep_in, release)
         self._closed = weakref.finalize(self, self._attendance.end)
 
     @property

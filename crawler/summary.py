@@ -23,8 +23,8 @@ _ENDINGS = {
 
 
 def progress_of(status: JobStatus) -> str:
-    hits = f"{status.results:,} of {counted(status.goal, 'hit')}" if status.goal else counted(status.results, "hit")
-    return f"{hits}, {counted(status.requests, 'request')}, {spoken(status.seconds)}"
+    found = f"{status.results:,} of " * bool(status.goal) + counted(status.goal or status.results, status.noun)
+    return f"{found}, " * bool(status.noun) + f"{counted(status.requests, 'request')}, {spoken(status.seconds)}"
 
 
 def summary_of(status: JobStatus) -> list[str]:
@@ -32,6 +32,7 @@ def summary_of(status: JobStatus) -> list[str]:
     for label, counts in (("Visited", status.visited), ("Skipped", status.skipped)):
         if counts:
             lines.append(f"{label}: {_listed(counts)}")
+    lines += map(printable, status.notes)
     if status.state == "paused":
         lines.append(f"{counted(status.queued + status.leased, 'URL')} to go: webhunter jobs resume {status.id}")
     return lines

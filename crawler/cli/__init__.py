@@ -6,7 +6,7 @@ from typing import NoReturn
 import click
 
 from crawler import __version__
-from crawler.cli import demo, hunt, jobs, schedules, services
+from crawler.cli import check, demo, hunt, index, jobs, mirror, schedules, services, shop, watch
 from crawler.cli.exits import BAD_USAGE, DONE, FAILURE, INTERRUPTED
 from crawler.errors import UsageError, WebHunterError
 from crawler.units import printable
@@ -37,7 +37,8 @@ def completion(shell: str) -> None:
     shell_complete(webhunter, {}, "webhunter", "_WEBHUNTER_COMPLETE", f"{shell}_source")
 
 
-for command in (hunt.hunt, jobs.jobs, schedules.schedules, demo.demo, *services.COMMANDS):
+_KINDS = (hunt.hunt, *mirror.COMMANDS, *check.COMMANDS, *index.COMMANDS, *watch.COMMANDS, *shop.COMMANDS)
+for command in (*_KINDS, jobs.jobs, schedules.schedules, demo.demo, *services.COMMANDS):
     webhunter.add_command(command)
 
 

@@ -1,6 +1,5 @@
 """`webhunter hunt`."""
 
-import sys
 from typing import Any
 
 import click
@@ -78,7 +77,5 @@ def hunt(query: str | None, seeds: tuple[str, ...], **options: Any) -> int:
     seeded = seeds or options["seed_files"] or options["searxng"] or setting("searxng")
     if options["about"] and query and (not seeded or query.startswith(("http://", "https://"))):
         query, seeds = "", (query, *seeds)
-    elif not (seeded or sys.stdin is None or sys.stdin.isatty()):
-        seeds = ("-",)
     options["extract"] = pairs(options["extract"], "=", "--extract takes NAME=SELECTOR")
-    return launch.start(Hunt(query or "", **request_arguments(seeds, options)))
+    return launch.start(Hunt(query or "", **request_arguments(seeds, options, may_be_unseeded=bool(seeded))))

@@ -58,7 +58,7 @@ def show(job: str, pages: bool, output: str, redis: str | None) -> None:
             output, ("number", "outcome", "depth", "url", "detail"), map(msgspec.structs.asdict, client.pages(job))
         )
     elif output == "table":
-        seeds = getattr(client.request(job), "seeds", [])
+        seeds = client.request(job).typed_seeds()
         origin = ", ".join(seeds[:3]) + f" and {len(seeds) - 3:,} more" * (len(seeds) > 3)
         click.echo(printable(f"{status.kind} {status.title} from {origin}, started {_row(status)['started']}"))
         click.echo("\n".join(summary_of(status)))
@@ -73,10 +73,11 @@ def show(job: str, pages: bool, output: str, redis: str | None) -> None:
 @redis_option
 def results(job: str, output: str, report: Path | None, redis: str | None) -> None:
     """Print what a job has found so far."""
-    from crawler.cli.output import hit_writer
+    from crawler.cli.output import view_of
 
     client = open_client(redis)
-    hit_writer(output, client.request(job))(client.results(job))
+    view = view_of(client.request(job))
+    view.writer(output)(view.ordered(client.results(job)))
     if report:
         report.write_text(client.report(job), encoding="utf-8")
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import click
 
 from crawler.cli.exits import DONE, GOAL_MISSED, INTERRUPTED
-from crawler.cli.output import hit_writer, stop_writing
+from crawler.cli.output import stop_writing, view_of
 from crawler.cli.progress import progress_display
 from crawler.cli.schedules import describe, warn_if_unattended
 from crawler.client import Client
@@ -31,7 +31,7 @@ class Launch:
 
     @classmethod
     def taken_from(cls, options: dict[str, Any]) -> Self:
-        return cls(**{field.name: options.pop(field.name) for field in fields(cls)})
+        return cls(**{field.name: options.pop(field.name) for field in fields(cls) if field.name in options})
 
     def start(self, crawl: Crawl[Any]) -> int:
         recurring = self.every is not None or self.cron is not None
@@ -39,7 +39,7 @@ class Launch:
             raise UsageError("--timezone applies only to --cron")
         if self.report and (recurring or self.detach):
             raise UsageError(
-                "--report needs a hunt that is watched; later, use `webhunter jobs results JOB --report FILE`"
+                "--report needs a job that is watched; later, use `webhunter jobs results JOB --report FILE`"
             )
         if self.report and not self.report.parent.is_dir():
             raise UsageError(f"there is no folder {self.report.parent} for the report")
@@ -49,6 +49,8 @@ class Launch:
                 click.echo(schedule.id)
                 self._say(f"Scheduled: {describe(schedule)}")
                 warn_if_unattended(client)
+                if crawl.kept and not client.embedded and not client.has_keeper():
+                    click.echo("Its output is written on this machine, so keep `webhunter keeper` running", err=True)
             elif self.detach:
                 job = client.submit(crawl)
                 click.echo(job)
@@ -62,8 +64,8 @@ class Launch:
 
     def watch(self, run: Run[Any], crawl: Crawl[Any]) -> int:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        write, traced = hit_writer(self.output, crawl), 0
-        ranked = bool(getattr(crawl, "about", None))
+        view = view_of(crawl)
+        write, traced, holds_back = view.writer(self.output), 0, view.holds_back(self.output)
         held: list[Any] = []
         try:
             with run, progress_display(self.quiet) as progress:
@@ -71,7 +73,7 @@ class Launch:
                     for page in run.pages(traced) if getattr(crawl, "trace", False) else ():
                         traced = page.number
                         progress.say(trace_line(page))
-                    if ranked:
+                    if holds_back:
                         held += update.results
                     elif update.results:
                         progress.erase()
@@ -85,7 +87,8 @@ class Launch:
             return DONE
         else:
             status = DONE if run.status.goal_reached else GOAL_MISSED
-        write(sorted(held, key=lambda hit: -hit.score))
+        if holds_back:
+            write(view.ordered(held))
         self._say("\n".join(summary_of(run.status)))
         return status
 

@@ -25,7 +25,7 @@ report_option = click.option(
     "--report",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
     metavar="FILE.html",
-    help="Write the hits and the search tree as one page",
+    help="Write a self-contained HTML report",
 )
 
 
@@ -60,6 +60,7 @@ _CRAWL_OPTIONS = (
     click.option("--auth", metavar="USER:PASSWORD", help="Log in with basic auth, at the seeds' origins only"),
     click.option("--proxy", metavar="URL", help="Send requests through this HTTP proxy"),
     flag("--allow-private", help="Let links lead to private and loopback addresses"),
+    flag("--no-external", help="Send no request outside the seeds' hosts"),
     flag("--follow-traps", help="Go on along calendars and paths that look endless"),
     format_option,
     flag("--quiet", "-q", help="Print no progress and no summary"),
@@ -79,19 +80,19 @@ def crawl_options(command: Command) -> Command:
     return command
 
 
-def request_arguments(seeds: Sequence[str], options: dict[str, Any]) -> dict[str, Any]:
+def request_arguments(seeds: Sequence[str], options: dict[str, Any], may_be_unseeded: bool = False) -> dict[str, Any]:
     """The keyword arguments for a kind of job, from what is left of a command's options."""
     from crawler.web.seed_lists import MAX_LIST_BYTES, read_seed_list
 
     files: list[BinaryIO] = [*options.pop("seed_files")]
-    if "-" in seeds:
+    if "-" in seeds or not (seeds or files or may_be_unseeded or sys.stdin is None or sys.stdin.isatty()):
         files.append(sys.stdin.buffer)
     listed = [seed for file in files for seed in read_seed_list(file.read(MAX_LIST_BYTES + 1), file.name)]
     options["seeds"] = [seed for seed in seeds if seed != "-"] + listed
     options["headers"] = pairs(options["headers"], ":", "--header takes 'NAME: VALUE'")
     cookies = [cookie for line in options["cookies"] for cookie in line.split(";") if cookie.strip()]
     options["cookies"] = pairs(cookies, "=", "--cookie takes NAME=VALUE")
-    return {name: value for name, value in options.items() if value is not None}
+    return {name: value for name, value in options.items() if value not in (None, ())}
 
 
 def pairs(items: Sequence[str], separator: str, usage: str) -> dict[str, str]:

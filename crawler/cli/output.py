@@ -3,19 +3,19 @@
 import csv
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from importlib import import_module
 from shutil import get_terminal_size
-from typing import Any
+from typing import Any, Generic
 
 import click
 import msgspec
 
-from crawler.jobs.crawl import Crawl
-from crawler.jobs.hunt.request import Hit
+from crawler.errors import UsageError
+from crawler.jobs.crawl import Crawl, Request, Result
 from crawler.units import printable
 
-_HIT_COLUMNS = ("url", "title", "snippet", "score", "path", "anchors", "requests", "new")
+_LEFT_OUT_WHEN_BLANK = ("new", "fields", "content")
 
 
 def write_rows(output: str, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
@@ -26,28 +26,68 @@ def write_rows(output: str, columns: Sequence[str], rows: Iterable[Mapping[str, 
         _write_csv([columns])
         _write_csv([row.get(column) for column in columns] for row in rows)
     else:
-        cells = [[column.upper() for column in columns]]
-        cells += [[printable(_text(row.get(column))) for column in columns] for row in rows]
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        for number, line in enumerate(cells):
-            _echo(click.style("  ".join(map(str.ljust, line, widths)).rstrip(), bold=number == 0))
+        echo_lines(table(columns, ([row.get(column) for column in columns] for row in rows)))
 
 
-def hit_writer(output: str, crawl: Crawl[Any]) -> Callable[[Iterable[Hit]], None]:
-    """A function that prints hits as they arrive."""
-    if output == "jsonl":
-        return lambda hits: _write_json(_without_blanks(msgspec.to_builtins(hit)) for hit in hits)
-    if output == "csv":
-        added = [*getattr(crawl, "extract", ()), *["content"] * bool(getattr(crawl, "content", None))]
-        _write_csv([[*_HIT_COLUMNS, *added]])
-        return lambda hits: _write_csv(map(_hit_cells, hits))
-    numbers = count(1)
+class View(Generic[Request, Result]):
+    """How a kind's results are printed. crawler/cli/views/KIND.py sets VIEW to a subclass."""
 
-    def write(hits: Iterable[Hit]) -> None:
-        for hit in hits:
-            _echo(_hit_block(next(numbers), hit))
+    def __init__(self, crawl: Request) -> None:
+        self.crawl = crawl
 
-    return write
+    def columns(self) -> Sequence[str]:
+        """For CSV."""
+        raise NotImplementedError
+
+    def cells(self, result: Result) -> Sequence[object]:
+        return [getattr(result, column) for column in self.columns()]
+
+    def lines(self, results: Iterable[Result]) -> Iterable[str]:
+        """For people. Text from pages must have been through `printable`."""
+        raise NotImplementedError
+
+    def holds_back(self, output: str) -> bool:
+        """Whether to print nothing until the job ends, and then all at once, `ordered`."""
+        return False
+
+    def ordered(self, results: Iterable[Result]) -> Iterable[Result]:
+        return results
+
+    def writer(self, output: str) -> Callable[[Iterable[Result]], None]:
+        if output == "jsonl":
+            return lambda results: _write_json(_without_blanks(msgspec.to_builtins(each)) for each in results)
+        if output == "csv":
+            _write_csv([self.columns()])
+            return lambda results: _write_csv(map(self.cells, results))
+        if output != "table":
+            raise UsageError(f"a {self.crawl.kind} job has no {output} format")
+        return lambda results: echo_lines(self.lines(results))
+
+
+def view_of(crawl: Crawl[Result]) -> View[Any, Result]:
+    view: View[Any, Result] = import_module(f"crawler.cli.views.{crawl.kind}").VIEW(crawl)
+    return view
+
+
+def table(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    cells = [[column.upper() for column in columns], *([printable(_text(cell)) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for number, line in enumerate(cells):
+        yield click.style("  ".join(map(str.ljust, line, widths)).rstrip(), bold=number == 0)
+
+
+def wrapped(text: str, indent: int) -> list[str]:
+    width = get_terminal_size().columns - indent - 1
+    return click.wrap_text(text, width).splitlines() if sys.stdout.isatty() and width > 20 else [text]
+
+
+def coloured() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
+def echo_lines(lines: Iterable[str]) -> None:
+    if text := "".join(f"{line}\n" for line in lines):
+        click.echo(text, nl=False, color=coloured())
 
 
 def stop_writing() -> None:
@@ -55,39 +95,8 @@ def stop_writing() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _hit_block(number: int, hit: Hit) -> str:
-    highlighted = click.style("{}", fg="yellow", bold=True) if _coloured() else "«{}»"
-    snippet = "".join((highlighted if marked else "{}").format(printable(text)) for text, marked in hit.snippet_parts())
-    route = " › ".join(
-        printable(step.anchor[:59] + "…" if len(step.anchor) > 60 else step.anchor or step.url) for step in hit.path
-    )
-    lines = [
-        f"{number:>3}  {click.style(printable(hit.title) or '(no title)', bold=True)}  "
-        + click.style(f"{hit.score:.2f}", dim=True)
-        + click.style("  new", fg="green", bold=True) * bool(hit.new),
-        click.style(printable(hit.url), fg="blue"),
-        *_wrapped(snippet),
-        *(f"{printable(name)}: {printable(' | '.join(values))}" for name, values in hit.fields.items()),
-        *map(printable, (hit.content or "").expandtabs().splitlines()),
-        click.style(f"via {route}", dim=True),
-    ]
-    return "\n     ".join(filter(None, lines)) + "\n"
-
-
-def _wrapped(text: str) -> list[str]:
-    width = get_terminal_size().columns - 6
-    return click.wrap_text(text, width).splitlines() if sys.stdout.isatty() and width > 20 else [text]
-
-
-def _hit_cells(hit: Hit) -> list[object]:
-    path = " > ".join(step.url for step in hit.path)
-    anchors = " > ".join(step.anchor for step in hit.path[1:])
-    added = [" | ".join(values) for values in hit.fields.values()] + [hit.content] * (hit.content is not None)
-    return [hit.url, hit.title, hit.snippet, hit.score, path, anchors, hit.requests, hit.new, *added]
-
-
 def _without_blanks(row: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in row.items() if value is not None and value != {}}
+    return {name: value for name, value in row.items() if name not in _LEFT_OUT_WHEN_BLANK or value not in (None, {})}
 
 
 def _write_json(rows: Iterable[object]) -> None:
@@ -113,11 +122,3 @@ def _inert(value: object) -> str:
 
 def _text(value: object) -> str:
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _coloured() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-
-
-def _echo(text: str) -> None:
-    click.echo(text, color=_coloured())

@@ -48,6 +48,15 @@ def worker(processes: int | None, concurrency: int | None, redis: str | None) ->
 
 
 @click.command()
+@redis_option
+def keeper(redis: str | None) -> None:
+    """Write the output of this machine's scheduled jobs, where no coordinator runs on it."""
+    from crawler.runtime import services
+
+    services.keep(services.reach(_required(redis)))
+
+
+@click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs WEBHUNTER_FLOWER_LOGIN")
 @click.option("--port", type=click.IntRange(1, 65535), default=5555, show_default=True)
 @redis_option
@@ -103,4 +112,4 @@ def _become(command: list[str], environment: dict[str, str]) -> NoReturn:
     os.execve(command[0], command, os.environ | environment)
 
 
-COMMANDS = (coordinator, worker, flower, up)
+COMMANDS = (coordinator, worker, keeper, flower, up)

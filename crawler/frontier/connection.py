@@ -18,7 +18,7 @@ from crawler.errors import ClusterError, RedisFullError, RedisUnavailableError, 
 
 FORMAT = 1
 _FORMAT_KEY = "wh:format"
-_LUA_FILES = ("keys", "hosts", "queue", "jobs", "claim", "commit", "cluster", "schedules", "main")
+_LUA_FILES = ("keys", "hosts", "queue", "jobs", "claim", "commit", "keeping", "cluster", "schedules", "main")
 CONNECT_SECONDS = 3
 REPLY_SECONDS = 10
 
@@ -70,10 +70,10 @@ class Connection:
                     f"up to format {FORMAT}; upgrade it"
                 )
 
-    def run(self, operation: str, arguments: object = None) -> Any:
-        """Runs one of the script's operations, atomically."""
+    def run(self, operation: str, arguments: object = None, bulk: bytes = b"") -> Any:
+        """Runs one of the script's operations, atomically. `bulk` reaches it as it is, outside the JSON."""
         source, sha = _script()
-        command = ("EVALSHA", sha, 0, operation, msgspec.json.encode(arguments or {}))
+        command = ("EVALSHA", sha, 0, operation, msgspec.json.encode(arguments or {}), bulk)
         try:
             return self.exchange(command)[0]
         except _ScriptMissingError:

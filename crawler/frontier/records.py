@@ -29,6 +29,10 @@ class Extra(Struct, omit_defaults=True):
     rut: tuple[int, str] | None = None
     trusted: bool = False
     """An API that the user named. It may be private, and robots.txt is not addressed to its clients."""
+    form: str | None = None
+    """URL-encoded fields, to be sent by POST."""
+    tag: str = ""
+    """Whatever a kind of job wants back with the answer. It follows redirects."""
 
 
 class Offer(Struct, omit_defaults=True):
@@ -66,7 +70,10 @@ class Lease(Struct):
     roots: int
     """How many URLs have widened the scope so far."""
     has_cookies: bool
+    revision: int
+    """How often the job's description has been changed."""
     note: str = ""
+    validators: str = ""
 
 
 class Claim(Struct):
@@ -101,6 +108,11 @@ class PageRecord(Struct, omit_defaults=True):
     depth: int = 0
     cost: float = 0.0
     role: str = ""
+    status: int = 0
+    """The HTTP status, unless it is 200."""
+    target: str = ""
+    """Where it redirects."""
+    tag: str = ""
 
 
 class Finding(Struct):
@@ -133,6 +145,8 @@ class Report(Struct, omit_defaults=True):
     learned: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     scores: dict[str, list[str]] = field(default_factory=dict)
+    parcel: bytes = b""
+    """For the job's keeper."""
     next_token: str | None = None
     """Asks for the next claim too."""
 
@@ -153,6 +167,7 @@ class Limits(Struct, omit_defaults=True):
 
     kind: str
     title: str
+    noun: str
     delay: float
     local_delay: float
     per_host: int
@@ -165,6 +180,10 @@ class Limits(Struct, omit_defaults=True):
     parallel: int | None = None
     beam_width: int | None = None
     informed: Literal[1] | None = None
+    owner: str | None = None
+    """For a job with a keeper, the id of the data folder on whose machine the keeper runs."""
+    reports_failures: bool = False
+    """Whether a run in which no page could be read is a result, not a failure."""
 
 
 class Plan(Struct, omit_defaults=True):
@@ -182,6 +201,8 @@ class JobStatus(Struct, frozen=True):
     id: str
     kind: str
     title: str
+    noun: str
+    """What one result is called."""
     state: State
     created: float
     seconds: float
@@ -200,6 +221,11 @@ class JobStatus(Struct, frozen=True):
     goal: int | None = None
     ended: float | None = None
     schedule: str | None = None
+    owner: str | None = None
+    notes: tuple[str, ...] = ()
+    """What the job's keeper adds to the summary."""
+    faulted: bool = False
+    """Whether the job found what its caller hoped it would not, such as a broken link."""
 
     @property
     def created_at(self) -> datetime:
@@ -211,7 +237,7 @@ class JobStatus(Struct, frozen=True):
 
     @property
     def goal_reached(self) -> bool:
-        return self.reason == ("exhausted" if self.goal is None else "goal")
+        return not self.faulted and self.reason == ("exhausted" if self.goal is None else "goal")
 
     @property
     def visited(self) -> dict[str, int]:

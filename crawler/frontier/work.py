@@ -35,8 +35,16 @@ class Frontier:
 
     def commit(self, report: Report) -> Receipt | None:
         """None if the lease was no longer held, and nothing changed."""
-        answer = self._connection.run("commit", report)
+        parcel, report.parcel = report.parcel, b""
+        try:
+            answer = self._connection.run("commit", report, parcel)
+        finally:
+            report.parcel = parcel
         return answer and Receipt(answer[0], _decode_claim(answer[1]) if answer[1:] else None)
+
+    def send_chunk(self, token: str, offset: int, chunk: bytes) -> bool:
+        """False if the keeper is behind, or the lease is gone."""
+        return bool(self._connection.run("send_chunk", {"token": token, "offset": str(offset)}, chunk))
 
     def borrow(self, token: str, host: str) -> float:
         """Locks a second host under the lease and returns 0, or returns the milliseconds to wait."""

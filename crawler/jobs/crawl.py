@@ -5,27 +5,30 @@ from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path, PurePath
-from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
 from urllib.parse import unquote, urlsplit
 
 import msgspec
 from msgspec import Meta
 
 from crawler.errors import UsageError
-from crawler.frontier.records import FIRST, Limits, Offer, Plan, offer
+from crawler.frontier.records import FIRST, JobStatus, Limits, Offer, PageRecord, Plan, offer
+from crawler.jobs import part_of
 from crawler.settings import setting
-from crawler.units import Duration, byte_count, seconds
-from crawler.web.scope import Reach, url_pattern
+from crawler.units import Duration, byte_count, counted, seconds
+from crawler.web.scope import Reach, Scope, url_pattern
 from crawler.web.seeds import MAX_SEEDS, Seed, parse_seed
 from crawler.web.urls import origin_of
 
 DEFAULT_DELAY = 1.1
 MAX_DELAY = 600
 MAX_TIMEOUT = 3600
+DEFAULT_SIZE = 25 << 20
 MAX_SIZE = 500 << 20
 MAX_LISTED = 1000
 
 Result = TypeVar("Result")
+Request = TypeVar("Request", bound="Crawl[Any]")
 Count = Annotated[int, Meta(ge=1, le=10**12)]
 _PRIVATE_FIELDS: dict[str, Any] = {"headers": {}, "cookies": {}, "auth": None, "proxy": None, "notify": ()}
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -47,6 +50,10 @@ class Crawl(Generic[Result]):
     """The options that all kinds of job share. docs/options.md describes them. A kind adds `seeds` and its own."""
 
     kind: ClassVar[str]
+    noun: ClassVar[str]
+    """What one result is called. Empty for a kind that gives none."""
+    result_type: ClassVar[type]
+    largest_body: ClassVar[int] = MAX_SIZE
 
     scope: Reach = from_settings("scope", "site")
     include: Sequence[str] = ()
@@ -58,8 +65,9 @@ class Crawl(Generic[Result]):
     delay: Duration | None = from_settings("delay")
     per_host: Annotated[int, Meta(ge=1, le=64)] = from_settings("per_host", 1)
     timeout: Duration = from_settings("timeout", 60)
-    max_size: int | str = from_settings("max_size", "25MB")
+    max_size: int | str = from_settings("max_size", DEFAULT_SIZE)
     allow_private: bool = from_settings("allow_private", False)
+    no_external: bool = False
     follow_traps: bool = False
     contact: str | None = from_settings("contact")
     keep: Duration = from_settings("keep", "30d")
@@ -80,8 +88,8 @@ class Crawl(Generic[Result]):
         if seconds(self.timeout, "timeout") > MAX_TIMEOUT:
             raise UsageError("timeout may be at most an hour")
         self.max_size = byte_count(self.max_size, "max-size")
-        if not 0 < self.max_size <= MAX_SIZE:
-            raise UsageError(f"max-size must be between 1 byte and {MAX_SIZE >> 20}MB")
+        if not 0 < self.max_size <= self.largest_body:
+            raise UsageError(f"max-size must be between 1 byte and {self.largest_body >> 20:,}MB")
         for pattern in (*self.include, *self.exclude):
             url_pattern(pattern)
         if self.contact is not None:
@@ -91,20 +99,44 @@ class Crawl(Generic[Result]):
         if self.proxy is not None:
             _check_proxy(self.proxy)
 
-    @classmethod
-    def restored(cls, spec: Mapping[str, Any]) -> Self:
-        return cls(**spec["options"], **_PRIVATE_FIELDS)
+    @property
+    def kept(self) -> bool:
+        """Whether the job has a keeper."""
+        return False
+
+    def typed_seeds(self) -> Sequence[str]:
+        seeds: Sequence[str] = vars(self)["seeds"]
+        return seeds
 
     def starting_points(self) -> list[Seed]:
-        raise NotImplementedError
+        if not self.typed_seeds():
+            raise UsageError(f"{self.kind} needs a seed: a page to start from")
+        return parse_seeds(self.typed_seeds())
 
     def title(self) -> str:
-        raise NotImplementedError
+        first, *others = self.starting_points()
+        return first.url + f" and {len(others):,} more" * bool(others)
 
-    @staticmethod
-    def result(stored: Mapping[str, Any]) -> Result:
-        """One result, from what the reader stored and the commit added."""
-        raise NotImplementedError
+    def bounds(self) -> Scope:
+        """For a restored request, whose seeds are whole URLs."""
+        return Scope(self.scope, [*self.typed_seeds(), *self.reserve], self.include, self.exclude, self.no_external)
+
+    def result(self, stored: Mapping[str, Any]) -> Result:
+        """One result, from what was stored for it."""
+        result: Result = msgspec.convert(stored, self.result_type)
+        return result
+
+    def news(self, results: Iterable[Result]) -> Iterable[str]:
+        """What a notification says of a run: one entry for each result that is worth it."""
+        return ()
+
+    def headline(self, count: int) -> str:
+        """The title of a notification with this many entries."""
+        return counted(count, self.noun)
+
+    def report(self, status: JobStatus, results: Sequence[Result], pages: Iterable[PageRecord]) -> str:
+        """The run as one self-contained HTML page."""
+        raise UsageError(f"a {self.kind} job has no HTML report")
 
     def own_limits(self) -> dict[str, Any]:
         """The fields of `Limits` that this kind sets."""
@@ -118,6 +150,7 @@ class Crawl(Generic[Result]):
         limits: dict[str, Any] = {
             "kind": self.kind,
             "title": self.title()[:200],
+            "noun": self.noun,
             "delay": 1000 * DEFAULT_DELAY if delay is None else delay,
             "local_delay": delay or 0,
             "per_host": self.per_host,
@@ -153,6 +186,12 @@ class Crawl(Generic[Result]):
         return by_origin
 
 
+def restore(spec: Mapping[str, Any]) -> Crawl[Any]:
+    """The request that a stored job was made from, without its logins."""
+    crawl: Crawl[Any] = part_of(spec["kind"], "request")(**spec["options"], **_PRIVATE_FIELDS)
+    return crawl
+
+
 def parse_seeds(typed: Sequence[str]) -> list[Seed]:
     if len(typed) > MAX_SEEDS:
         raise UsageError(f"there are {len(typed):,} seeds; the limit is {MAX_SEEDS:,}")
@@ -177,6 +216,8 @@ def _converted(name: str, value: Any, kind: Any) -> Any:
             value = [str(Path(item).absolute()) if isinstance(item, PurePath) else item for item in value]
         if name not in ("seeds", "reserve") and isinstance(value, Sequence) and len(value) > MAX_LISTED:
             raise UsageError(f"{option_name(name)} has {len(value):,} items; the limit is {MAX_LISTED:,}")
+    if isinstance(value, PurePath):
+        value = str(value)
     if kind is bool and isinstance(value, str):
         value = {"yes": True, "on": True, "no": False, "off": False}.get(value.lower(), value)
     try:

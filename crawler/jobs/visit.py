@@ -3,45 +3,63 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Generic
 
 import msgspec
 
 from crawler.frontier.records import Extra, Finding, Lease, Offer, PageRecord, Report
 from crawler.frontier.work import Frontier
-from crawler.jobs.crawl import Crawl
+from crawler.jobs.crawl import Request
 from crawler.web.addresses import server_of
+from crawler.web.documents import has_text, may_have_text
 from crawler.web.fetch import Response
 from crawler.web.links import Link
 from crawler.web.outcomes import Outcome, Skip
-from crawler.web.page import Page
 from crawler.web.robots import Rules
 from crawler.web.scope import Scope
-from crawler.web.traps import Rut, RutWatch, is_endless_path
+from crawler.web.traps import Rut, RutWatch, Worded, is_endless_path
 from crawler.web.urls import digest, fingerprint, is_web
 
 # A commit holds Redis for about 15 microseconds a link.
 MAX_LINKS = 100_000
 SETTLED = -math.inf
+REFUSED = math.inf
+_CLOSED = (SETTLED, REFUSED)
 _REMEMBERED_LINKS = 50_000
 
 
-class Reader(Protocol):
+class Reader(Generic[Request]):
     """A kind of job, as a worker runs it. One instance serves many threads."""
 
-    crawl: Crawl[Any]
+    def __init__(self, crawl: Request) -> None:
+        self.crawl = crawl
 
     def wants(self, url: str) -> bool:
         """Whether a link could lead to something that this job can read."""
+        return may_have_text(url)
+
+    def heads(self, lease: Lease) -> bool:
+        """Whether to try HEAD first. If that fails, GET decides."""
+        return False
 
     def reads(self, lease: Lease, media_type: str) -> bool:
         """Whether to download a body, once its headers have arrived."""
+        return has_text(media_type)
+
+    def passes_on(self, media_type: str) -> bool:
+        """Whether a long body goes to the keeper in chunks, instead of into memory."""
+        return False
+
+    def redirect_refusal(self, visit: "Visit", target: str) -> Skip | None:
+        """Why not to follow a redirect, other than a seed's."""
+        return visit.bounds.scope.refusal(target) if visit.lease.extra.role else visit.bounds.refusal(target)
 
     def explain(self, visit: "Visit") -> None:
         """May add to the visit's record why its URL was chosen. Called whatever the answer was."""
 
     def read(self, visit: "Visit") -> None:
-        """Called for each request that succeeded, whether or not its body was downloaded."""
+        """Called for each request that gave a 2xx, whether or not its body was downloaded."""
+        raise NotImplementedError
 
 
 @dataclass(slots=True)
@@ -49,9 +67,9 @@ class Bounds:
     """Which links a job may follow, and what this process has already told the frontier about them."""
 
     scope: Scope
-    reader: Reader
+    reader: Reader[Any]
     offered: dict[str, float] = field(default_factory=dict)
-    """The best priority that each URL was offered with, or SETTLED. Only saves work: Redis dedupes regardless."""
+    """Each URL's best priority so far, SETTLED or REFUSED. Only saves work: Redis dedupes regardless."""
 
     def refusal(self, url: str) -> Skip | None:
         if refusal := self.scope.refusal(url):
@@ -78,7 +96,7 @@ class Visit:
     offered: dict[str, float] = field(default_factory=dict)
     _ruts: dict[str, Rut] = field(default_factory=dict)
 
-    def open_links(self, page: Page, links: Sequence[Link], nofollow: bool = False) -> list[Link]:
+    def open_links(self, page: Worded, links: Sequence[Link], nofollow: bool = False) -> list[Link]:
         """The links that may still be fetched. The others are counted under their reasons."""
         known, here = self.bounds.offered, self.lease.url
         rut = self.lease.extra.rut
@@ -90,11 +108,11 @@ class Visit:
         for link in links[:MAX_LINKS]:
             url = link.url
             before = known.get(url)
-            if before == SETTLED or url == here:
+            if before in _CLOSED or url == here:
                 continue
             if before is None and (refusal := self.bounds.refusal(url)):
                 self.skip(url, refusal)
-                self.offered[url] = SETTLED
+                self.offered[url] = REFUSED
             elif nofollow or link.nofollow:
                 self.skip(url, Skip.NOFOLLOW)
             elif not wary or (onward := watch.continued_by(url)) is None:
@@ -120,6 +138,20 @@ class Visit:
         self.report.links.append(
             Offer(fingerprint(url), server_of(url), url, priority, link.anchor, cost, note.hex(), extra=extra)
         )
+
+    def require(self, url: str, priority: float, beside: bool = False) -> None:
+        """Follows a link that need not be in scope. With `beside`, it counts as no deeper than this page."""
+        if self.bounds.offered.get(url, REFUSED) <= priority and self.bounds.reader.crawl.depth is None:
+            return
+        if refusal := self.bounds.scope.prohibition(url):
+            self.skip(url, refusal)
+        else:
+            self.offered[url] = priority
+            self.report.links.append(Offer(fingerprint(url), server_of(url), url, priority, beside=beside))
+
+    def send(self, parcel: object) -> None:
+        """To the job's keeper, as MessagePack, in the same step that records the page."""
+        self.report.parcel = msgspec.msgpack.encode(parcel)
 
     def widen_scope(self, urls: Sequence[str]) -> None:
         self.report.roots += urls

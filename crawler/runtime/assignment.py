@@ -1,7 +1,7 @@
 """A job as one worker process holds it: its reader, its bounds, and how its requests are dressed."""
 
 from collections.abc import Callable
-from importlib import import_module
+from typing import Any
 
 import msgspec
 
@@ -9,13 +9,13 @@ from crawler import __version__
 from crawler.frontier.connection import Connection
 from crawler.frontier.robots_cache import RobotsCache
 from crawler.frontier.work import Frontier, StoredJob
-from crawler.jobs.crawl import Secrets
+from crawler.jobs import part_of
+from crawler.jobs.crawl import DEFAULT_SIZE, MAX_SIZE, Secrets, restore
 from crawler.jobs.visit import Bounds, Reader
 from crawler.runtime.presence import Hold
 from crawler.units import byte_count, seconds
 from crawler.web.fetch import Request
 from crawler.web.robots import AGENT
-from crawler.web.scope import Scope
 from crawler.web.urls import host_of, origin_of
 
 ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
@@ -23,20 +23,20 @@ ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
 
 class Assignment:
     def __init__(self, connection: Connection, frontier: Frontier, stored: StoredJob, reads_files: bool) -> None:
-        spec = msgspec.json.decode(stored.spec)
+        crawl = self._crawl = restore(msgspec.json.decode(stored.spec))
         self._roots = 0
         self.reads_files = reads_files
         self.frontier = frontier
         self.robots_cache = RobotsCache(connection, frontier.job)
-        self.reader: Reader = import_module(f"crawler.jobs.{spec['kind']}.reader").READER(spec)
+        self.reader: Reader[Any] = part_of(crawl.kind, "reader")(crawl)
         self.secrets = msgspec.json.decode(stored.secrets, type=Secrets)
 
-        crawl = self._crawl = self.reader.crawl
-        seeds = [*spec["options"]["seeds"], *crawl.reserve]
-        self.bounds = Bounds(Scope(crawl.scope, seeds, crawl.include, crawl.exclude), self.reader)
-        self._named_hosts = {host_of(seed) for seed in seeds}
+        self.bounds = Bounds(crawl.bounds(), self.reader)
+        self._named_hosts = {host_of(seed) for seed in (*crawl.typed_seeds(), *crawl.reserve)}
         self._timeout = seconds(crawl.timeout, "timeout")
         self._max_size = byte_count(crawl.max_size, "max-size")
+        # A limit that was set for files which are passed on is no limit for pages which are held in memory.
+        self._max_held = self._max_size if self._max_size <= MAX_SIZE else DEFAULT_SIZE
         contact = f"; {crawl.contact}" if crawl.contact else ""
         self._headers = {"User-Agent": f"{AGENT}/{__version__} (crawler; obeys robots.txt{contact})", "Accept": ACCEPT}
         if crawl.contact:
@@ -62,10 +62,11 @@ class Assignment:
             url,
             headers,
             self._timeout,
-            max_bytes or self._max_size,
+            max_bytes or self._max_held,
             reads,
             private_allowed=self._crawl.allow_private or host_of(url) in self._named_hosts,
             proxy=self.secrets.proxy,
             may_send=hold.may_send,
             called_off=hold.called_off,
+            max_passed_on=self._max_size,
         )

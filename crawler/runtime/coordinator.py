@@ -6,6 +6,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from kombu.exceptions import KombuError
 from redis import RedisError
@@ -18,6 +19,7 @@ from crawler.frontier.records import Demand
 from crawler.frontier.schedules import ScheduleStore
 from crawler.runtime import logs
 from crawler.runtime.broker import SHIFT_EXPIRES_SECONDS, SHIFT_TASK, celery_app
+from crawler.runtime.keepers import Keepers
 from crawler.runtime.notifier import Notifier
 from crawler.runtime.timetable import fire_due
 
@@ -41,7 +43,7 @@ def share_slots(demands: Sequence[Demand], slots: int) -> Counter[str]:
 
 
 class Coordinator:
-    def __init__(self, connection: Connection, standing: bool) -> None:
+    def __init__(self, connection: Connection, home: Path, standing: bool) -> None:
         """Only a standing coordinator fires schedules; the one that a command starts for itself does not."""
         self.stopping = threading.Event()
         self._stopped = threading.Event()
@@ -51,6 +53,7 @@ class Coordinator:
         self._cluster = Cluster(connection)
         self._schedules = ScheduleStore(connection) if standing else None
         self._notifier = Notifier(JobStore(connection))
+        self._keepers = Keepers(connection, home, standing)
         self._celery = celery_app(connection.url)
         self._next_chores = 0.0
 
@@ -91,6 +94,7 @@ class Coordinator:
             self._notifier.send_due()
             if self._schedules:
                 fire_due(self._schedules)
+            self._keepers.tend()
         for job, count in share_slots(tick.demands, tick.slots).items():
             self._start_shifts(job, count)
         if not tick.leader:

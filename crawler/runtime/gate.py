@@ -72,7 +72,8 @@ class Gate:
         outcome = response.outcome
         target = resolve(attempt.url, response.location) if outcome is Outcome.REDIRECTED else None
 
-        if target and is_web(target) and attempt.redirects < robots.MAX_REDIRECTS:
+        followable = target and is_web(target) and not job.bounds.scope.fences_out(target)
+        if target and followable and attempt.redirects < robots.MAX_REDIRECTS:
             job.robots_cache.note(name, Attempt(target, attempt.redirects + 1, attempt.failures))
         elif outcome in (Outcome.FETCHED, Outcome.TOO_LARGE):
             text = robots.robots_text(response.body)

@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 from crawler.errors import UsageError, WebHunterError
 from crawler.frontier.jobs import JobStore, Notification
+from crawler.jobs.crawl import restore
 from crawler.runtime import logs
 from crawler.summary import failure_of
-from crawler.units import counted, printable
+from crawler.units import printable
 
 MAX_TRIES = 15
 FIRST_RETRY_SECONDS = 2
 _SENDING_SECONDS = 120
 _LISTED = 20
+_ENTRY_LENGTH = 1500
 
 
 class Message(NamedTuple):
@@ -70,13 +72,14 @@ class Notifier:
         subject = printable(f"{status.kind} {status.title}")
         if status.state == "failed":
             return Message(f"Web Hunter: {subject} failed", failure_of(status, self._jobs.pages(job)), failure=True)
-        new = (result for result in self._jobs.results(job) if result.get("new", True))
-        lines = [printable(f"{result.get('title', '')} {result['url']}".strip()) for result in islice(new, _LISTED)]
-        if not lines:
+        crawl = restore(self._jobs.spec(job))
+        news = iter(crawl.news(map(crawl.result, self._jobs.results(job))))
+        entries = ["\n".join(map(printable, entry[:_ENTRY_LENGTH].splitlines())) for entry in islice(news, _LISTED)]
+        if not entries:
             return None
-        more = sum(1 for _ in new)
-        title = f"Web Hunter: {counted(len(lines) + more, 'new hit')} for {subject}"
-        return Message(title, "\n".join(lines + [f"and {more:,} more: webhunter jobs results {job}"] * bool(more)))
+        more = sum(1 for _ in news)
+        title = f"Web Hunter: {crawl.headline(len(entries) + more)} for {subject}"
+        return Message(title, "\n".join(entries + [f"and {more:,} more: webhunter jobs results {job}"] * bool(more)))
 
 
 def _deliver(target: str, message: Message) -> bool:

@@ -14,7 +14,7 @@ from crawler.frontier.cluster import Cluster
 from crawler.frontier.connection import Connection
 from crawler.runtime import logs
 from crawler.runtime.children import Child, python_module
-from crawler.settings import setting
+from crawler.settings import home, setting
 
 METRICS_PORT = 9310
 _REDIS_START_SECONDS = 5
@@ -40,7 +40,7 @@ def coordinate(connection: Connection, metrics_host: str, metrics_port: int | No
     from crawler.runtime.coordinator import Coordinator
 
     logs.configure("coordinator")
-    coordinator = Coordinator(connection, standing=True)
+    coordinator = Coordinator(connection, home(), standing=True)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: coordinator.stopping.set())
     port = METRICS_PORT if metrics_port is None else metrics_port
@@ -52,6 +52,18 @@ def coordinate(connection: Connection, metrics_host: str, metrics_port: int | No
         raise ClusterError(f"cannot serve metrics on {metrics_host}:{port}: {error.strerror}") from None
     logs.info("serving /health and /metrics", address=f"http://{metrics_host}:{server.server_port}")
     coordinator.run()
+
+
+def keep(connection: Connection) -> None:
+    """Runs the keepers of this data folder's jobs until SIGTERM or Ctrl-C."""
+    from crawler.runtime.keepers import Keepers
+
+    logs.configure("keeper")
+    stopping = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stopping.set())
+    logs.info("keeper started", home=home())
+    Keepers(connection, home(), standing=True).serve(stopping)
 
 
 def worker_command(url: str, processes: int | None, concurrency: int | None) -> Launchable:

@@ -111,7 +111,7 @@ class Supervisor:
     def _start_coordinator(self, connection: "Connection") -> "Coordinator":
         from crawler.runtime.coordinator import Coordinator
 
-        coordinator = Coordinator(connection, standing=False)
+        coordinator = Coordinator(connection, self._folder.home, standing=False)
         threading.Thread(target=coordinator.run, name="coordinator", daemon=True).start()
         return coordinator
 

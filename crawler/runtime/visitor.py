@@ -1,6 +1,7 @@
 """The one fetch path: from a lease to the report that is committed."""
 
-from dataclasses import replace
+import time
+from functools import partial
 
 import msgspec
 
@@ -24,7 +25,9 @@ from crawler.web.urls import canonical, digest, fingerprint, is_web, resolve
 MAX_TRIES = 3
 MAX_REDIRECTS = 10
 RETRY_MS = 1000
+_KEEPER_WAIT_SECONDS = 0.05
 _NO_RULES = Rules("")
+_SAME_METHOD = (307, 308)
 _SEED_ROLES = ("seed", "guessed-seed")
 
 
@@ -59,22 +62,27 @@ class Visitor:
             report.page = PageRecord(Outcome.ROBOTS_DISALLOWED)
             return None
 
-        response = self._fetch(lease, hold, report)
+        head = lease.extra.tries == 0 and self.job.reader.heads(lease)
+        response = self._fetch(lease, hold, report, head)
         if response.outcome in WORTH_RETRYING and lease.extra.tries + 1 < MAX_TRIES:
             report.failed_try, report.wait = True, RETRY_MS * 2**lease.extra.tries
             return None
-        report.page = PageRecord(response.outcome, response.detail, lease.priority)
+        if head and response.status >= 400:
+            report.failed_try = True
+            return None
+        status = 0 if response.status == 200 else response.status
+        report.page = PageRecord(response.outcome, response.detail, lease.priority, status=status)
+        report.read = response.outcome in (Outcome.FETCHED, Outcome.UNCHANGED)
         visit = Visit(lease, response, report.page, report, rules, self.job.bounds, self.job.frontier)
         self.job.reader.explain(visit)
         if response.outcome is Outcome.REDIRECTED:
             self._redirect(visit)
         elif response.outcome in (Outcome.FETCHED, Outcome.UNWANTED_CONTENT):
-            report.read = response.outcome is Outcome.FETCHED
             self.job.reader.read(visit)
             report.read |= bool(report.results)
         return visit
 
-    def _fetch(self, lease: Lease, hold: Hold, report: Report) -> Response:
+    def _fetch(self, lease: Lease, hold: Hold, report: Report, head: bool) -> Response:
         job, url = self.job, lease.url
         jar = job.frontier.cookies(site_of(url)) if lease.has_cookies else ""
         request = job.request(url, hold, lambda media: job.reader.reads(lease, media), jar and cookie_header(jar, url))
@@ -83,13 +91,22 @@ class Visitor:
             refusal = Response(url, Outcome.FORBIDDEN, "only the embedded stack reads local files")
             return read_local(request) if job.reads_files else refusal
         report.contact = Contact()
-        response = fetch(replace(request, private_allowed=True) if lease.extra.trusted else request)
+        request.private_allowed |= lease.extra.trusted
+        request.method, request.form, request.validators = "HEAD" if head else "GET", lease.extra.form, lease.validators
+        request.sink = lambda media: partial(self._pass_on, hold) if job.reader.passes_on(media) else None
+        response = fetch(request)
         report.contact = contact_of(response)
         report.requested = report.contact is not None
         if "Set-Cookie" in response.headers:
             updated = with_cookies(jar, url, response.headers.getlist("Set-Cookie"))
             report.cookies = (site_of(url), updated) if updated != jar else None
         return response
+
+    def _pass_on(self, hold: Hold, offset: int, chunk: bytes) -> None:
+        while not self.job.frontier.send_chunk(hold.token, offset, chunk):
+            if hold.called_off():
+                raise CalledOffError
+            time.sleep(_KEEPER_WAIT_SECONDS)
 
     def _redirect(self, visit: Visit) -> None:
         """The target is queued like any link, so scope, robots.txt, address and delay are checked at every hop."""
@@ -98,20 +115,20 @@ class Visitor:
         if target is None:
             record.outcome, record.detail = Outcome.BAD_REDIRECT, "its Location is missing or malformed"
             return
-        record.detail = target[:300]
+        record.detail, record.target = target[:300], target
         via = (*lease.extra.via, lease.url)
         cookie_set = lease.extra.cookie_set or visit.report.cookies is not None
         # Sites send a visitor round once to see a cookie come back.
-        if len(via) > MAX_REDIRECTS or via.count(target) > cookie_set:
+        if len(via) > MAX_REDIRECTS or via.count(target) > (cookie_set or lease.extra.form is not None):
             record.outcome = Outcome.REDIRECT_LOOP
             return
         if lease.extra.role in _SEED_ROLES and is_web(target):
-            refusal = Skip.EXCLUDED if bounds.scope.excludes(target) else None
+            refusal = bounds.scope.prohibition(target)
             visit.report.roots = [] if refusal else [target]
         elif lease.extra.trusted:
             refusal = None if is_web(target) and server_of(target) == lease.host else Skip.OUT_OF_SCOPE
         else:
-            refusal = bounds.scope.refusal(target) if lease.extra.role else bounds.refusal(target)
+            refusal = self.job.reader.redirect_refusal(visit, target)
         if refusal:
             visit.skip(target, refusal)
             return
@@ -120,6 +137,8 @@ class Visitor:
         name = digest(f"{len(via)} {target}") if repeat else fingerprint(target)
         role = "seed" if lease.extra.role in _SEED_ROLES else lease.extra.role
         extra = msgspec.structs.replace(lease.extra, role=role, tries=0, via=via, cookie_set=cookie_set)
+        if visit.response.status not in _SAME_METHOD:
+            extra.form = None
         anchor = lease.anchors[-1]
         visit.report.links.append(
             Offer(name, server_of(target), target, FIRST, anchor, lease.cost, lease.note, beside=True, extra=extra)

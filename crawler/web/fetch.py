@@ -1,5 +1,6 @@
 """One HTTP request, bounded in time and size. Redirects and retries are the caller's, since each must wait its turn."""
 
+import math
 import socket
 import time
 from collections.abc import Callable, Mapping
@@ -22,11 +23,12 @@ from crawler.web.urls import host_of, origin_of
 
 CONNECT_SECONDS = 10
 _CHUNK = 256 * 1024
+_PASSED_ON_AT = 1 << 20
 # Reading a short error page is cheaper than a new connection.
 _WORTH_DRAINING = 16 * 1024
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Request:
     url: str
     headers: Mapping[str, str]
@@ -37,6 +39,13 @@ class Request:
     proxy: str | None = None
     may_send: Callable[[], bool] = lambda: True
     called_off: Callable[[], bool] = lambda: False
+    method: str = "GET"
+    form: str | None = None
+    validators: str = ""
+    """From an earlier response. They make the request conditional."""
+    sink: Callable[[str], Callable[[int, bytes], None] | None] = lambda media_type: None
+    """May give, for a media type, where to pass a long body piece by piece. The timeout is then for each piece."""
+    max_passed_on: int = 0
 
 
 @dataclass(slots=True)
@@ -48,6 +57,15 @@ class Response:
     headers: HTTPHeaderDict = field(default_factory=HTTPHeaderDict)
     body: bytes = b""
     seconds: float = 0.0
+    passed_on: int = 0
+    """How many bytes went to the sink. `body` holds those after them."""
+
+    @property
+    def validators(self) -> str:
+        etag, modified = (self.headers.get(name, "") for name in ("ETag", "Last-Modified"))
+        # RFC 9110, 8.8.2.2: a page may change again within the second that its date names.
+        usable = (etag, "" if modified == self.headers.get("Date") else modified)
+        return "\n".join(each * (each.isascii() and each.isprintable() and len(each) < 256) for each in usable).rstrip()
 
     @property
     def content_type(self) -> str:
@@ -91,7 +109,7 @@ def fetch(request: Request) -> Response:
         with watched(exchange):
             timeout = (min(CONNECT_SECONDS, request.timeout), request.timeout)
             raw = adapter(trusting).send(_prepared(request), stream=True, timeout=timeout, proxies=proxies).raw
-            _read(raw, request, response)
+            _read(raw, request, response, exchange)
     except PrivateAddressError as error:
         response.outcome, response.detail = Outcome.PRIVATE_ADDRESS, f"{error}; --allow-private permits it"
     except (OSError, ValueError, failures.HTTPError, HTTPException) as error:
@@ -113,28 +131,50 @@ def fetch(request: Request) -> Response:
 def _prepared(request: Request) -> requests.PreparedRequest:
     prepared = requests.PreparedRequest()
     # The connection puts the URL on the request line exactly as it was linked.
-    prepared.method, prepared.url = "GET", origin_of(request.url) + "/"
-    prepared.headers = CaseInsensitiveDict({"Accept-Encoding": ACCEPT_ENCODING, **request.headers})
+    prepared.method, prepared.url = request.method, origin_of(request.url) + "/"
+    headers = {"Accept-Encoding": ACCEPT_ENCODING, **request.headers}
+    if request.validators:
+        conditions = zip(("If-None-Match", "If-Modified-Since"), request.validators.split("\n"), strict=False)
+        headers |= {name: value for name, value in conditions if value}
+    if request.form is not None:
+        prepared.method, prepared.body = "POST", request.form.encode()
+        headers |= {"Content-Type": "application/x-www-form-urlencoded", "Content-Length": str(len(prepared.body))}
+    prepared.headers = CaseInsensitiveDict(headers)
     return prepared
 
 
-def _read(raw: HTTPResponse, request: Request, response: Response) -> None:
+def _read(raw: HTTPResponse, request: Request, response: Response, exchange: Exchange) -> None:
     response.status, response.headers, response.outcome = raw.status, raw.headers, outcome_of(raw.status)
-    if response.outcome is not Outcome.FETCHED:
+    if raw.status == 304 and request.validators:
+        response.outcome = Outcome.UNCHANGED
+    elif response.outcome is not Outcome.FETCHED:
         response.detail = f"HTTP {raw.status}"
-        if raw.length_remaining is not None and raw.length_remaining <= _WORTH_DRAINING:
-            raw.read(decode_content=False)
-        return
-    if not request.reads(response.media_type):
+    elif request.method == "HEAD" or not request.reads(response.media_type):
         response.outcome, response.detail = Outcome.UNWANTED_CONTENT, response.media_type[:100]
+    else:
+        _read_body(raw, request, response, exchange)
         return
+    if raw.length_remaining is not None and raw.length_remaining <= _WORTH_DRAINING:
+        raw.read(decode_content=False)
+
+
+def _read_body(raw: HTTPResponse, request: Request, response: Response, exchange: Exchange) -> None:
+    sink = request.sink(response.media_type)
+    limit = request.max_passed_on if sink else request.max_bytes
     chunks, size = [], 0
-    for chunk in raw.stream(_CHUNK, decode_content=True):
+    stated_too_long = sink is not None and (raw.length_remaining or 0) > limit
+    for chunk in () if stated_too_long else raw.stream(_CHUNK, decode_content=True):
         chunks.append(chunk)
         size += len(chunk)
-        if size > request.max_bytes:
-            response.outcome, response.detail = Outcome.TOO_LARGE, f"over {request.max_bytes:,} bytes"
+        if size > limit:
             break
+        if sink and size - response.passed_on >= _PASSED_ON_AT:
+            # A slow keeper is not the server's fault.
+            exchange.deadline = math.inf
+            sink(response.passed_on, b"".join(chunks))
+            chunks, response.passed_on, exchange.deadline = [], size, time.monotonic() + request.timeout
+    if stated_too_long or size > limit:
+        response.outcome, response.detail = Outcome.TOO_LARGE, f"over {limit:,} bytes"
     response.body = b"".join(chunks)
 
 

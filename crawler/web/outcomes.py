@@ -7,6 +7,7 @@ class Outcome(StrEnum):
     """The URL's turn came."""
 
     FETCHED = "fetched"
+    UNCHANGED = "unchanged"
     REDIRECTED = "redirected"
     NOINDEX = "noindex"
     NOT_FOUND = "not-found"

@@ -20,8 +20,12 @@ _PATTERN_SECONDS = 0.1
 
 
 class Scope:
-    def __init__(self, reach: Reach, roots: Iterable[str], include: Sequence[str], exclude: Sequence[str]) -> None:
+    def __init__(
+        self, reach: Reach, roots: Sequence[str], include: Sequence[str], exclude: Sequence[str], fenced: bool = False
+    ) -> None:
+        """With `fenced`, nothing outside the first roots' hosts may be asked, however the scope widens."""
         self._reach = reach
+        self._fence = set(map(_authority, roots)) if fenced else None
         self._territories: dict[str, set[str]] = {}
         self.widen(roots)
         self._include = [url_pattern(pattern) for pattern in include]
@@ -47,9 +51,18 @@ class Scope:
             return Skip.NOT_HTTP
         if not self._within_reach(url):
             return Skip.OUT_OF_SCOPE
-        if self.excludes(url) or not self.includes(url):
-            return Skip.EXCLUDED
-        return None
+        return self.prohibition(url) or (None if self.includes(url) else Skip.EXCLUDED)
+
+    def prohibition(self, url: str) -> Skip | None:
+        """What holds even for a URL that need not be in scope, such as a seed's redirect or a page's image."""
+        if not is_web(url):
+            return Skip.NOT_HTTP
+        if self.fences_out(url):
+            return Skip.OUT_OF_SCOPE
+        return Skip.EXCLUDED if self.excludes(url) else None
+
+    def fences_out(self, url: str) -> bool:
+        return self._fence is not None and _authority(url) not in self._fence
 
     def includes(self, url: str) -> bool:
         return not self._include or _any_matches(self._include, url)

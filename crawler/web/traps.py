@@ -1,13 +1,12 @@
 """Parts of a site that never end: paths that repeat, and calendars or counters that page on with nothing new."""
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crawler.web.page import Page
 from crawler.web.urls import path_of
 
 MAX_URL_LENGTH = 2048
@@ -28,6 +27,14 @@ _DATED = re.compile(
 # A decimal or a long number that is neither a year nor part of a date or a time.
 _FIGURE = re.compile(rb"(?<![\d.,/:-])(?:\d+[.,]\d+|(?!19\d\d|20\d\d)\d{3,})(?![.,/:-]?\d)")
 _NOT_LETTERS = b"0123456789 \t\r\n"
+
+
+class Worded(Protocol):
+    url: str
+
+    @property
+    def joined(self) -> bytes:
+        """The page's text, in lower case."""
 
 
 class Rut(NamedTuple):
@@ -54,7 +61,7 @@ def is_endless_path(url: str) -> bool:
 class RutWatch:
     """Follows a run from one page to its links."""
 
-    def __init__(self, page: Page, rut: Rut | None) -> None:
+    def __init__(self, page: Worded, rut: Rut | None) -> None:
         self._page = page
         self._before = rut
         self._dated = bool(_DATED.search(page.url))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count, pairwise
+from zlib import crc32
 
 _addresses = (f"127.0.{20 + number // 250}.{1 + number % 250}" for number in count())
 
@@ -39,11 +40,19 @@ def in_turn(*replies):
     return lambda request: left.pop(0) if len(left) > 1 else left[0]
 
 
+def tagged(body, **options):
+    """A route with an ETag, which answers a request for the same body with 304."""
+    tag = f'"{crc32(body.encode() if isinstance(body, str) else body)}"'
+    whole = Reply(body, headers={"ETag": tag}, **options)
+    return lambda request: Reply(status=304) if request.headers["If-None-Match"] == tag else whole
+
+
 @dataclass
 class Asked:
     path: str
     time: float
     headers: Message
+    method: str
 
 
 class Site:
@@ -99,7 +108,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site, self.path = self.server.site, self.requestline.split()[1]
         self.server.connections.add(self.connection)
-        site.log.append(Asked(self.path, time.monotonic(), self.headers))
+        site.log.append(Asked(self.path, time.monotonic(), self.headers, self.command))
         route = site.routes if callable(site.routes) else site.routes.get(self.path, Reply(status=404))
         reply = route(self) if callable(route) else route
         if reply is None:
@@ -109,9 +118,10 @@ class _Handler(BaseHTTPRequestHandler):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         time.sleep(reply.wait)
         self.begin(reply.status, {"Content-Type": reply.type, "Content-Length": len(body), **reply.headers})
-        self.wfile.write(body)
+        if self.command != "HEAD":
+            self.wfile.write(body)
 
-    do_CONNECT = do_GET
+    do_CONNECT = do_HEAD = do_GET
 
     def do_POST(self):
         self.body = self.rfile.read(int(self.headers["Content-Length"]))

@@ -3,12 +3,14 @@
 local ANCHORS_ON_PATH = 4
 local SUSPECT_AFTER_LOSSES = 2
 local NAP_MS = 200
+local KEEPER_NAP_MS = 50
+local MAX_BACKLOG = 32 * 1024 * 1024 -- bytes on their way to a keeper; past it the crawl waits
 
 -- Each host that is about to be ready wakes one idle shift, not all of them.
 local function nap(job)
   local after = '(' .. string.format('%.17g', math.max(job.alarm or 0, now))
   local due = call('ZRANGEBYSCORE', job.prefix .. 'waiting', after, now + NAP_MS, 'WITHSCORES', 'LIMIT', 0, 1)[2]
-  if not due then return { wait = NAP_MS } end
+  if not due then return { wait = job.parcels > 0 and KEEPER_NAP_MS or NAP_MS } end
   job.alarm = tonumber(due)
   return { wait = due - now, booked = true }
 end
@@ -39,13 +41,16 @@ local function start_lease(job, token, host, fingerprint, entry, score)
     token = token, url = url_of(entry.place, host.name), host = host.name, depth = entry.depth, cost = entry.cost,
     priority = math.floor(score) / 1000, extra = entry.extra, anchors = anchors, host_cost = host_cost(host),
     note = job.informed and call('HGET', job.prefix .. 'notes', fingerprint) or nil,
+    validators = job.conditional and call('HGET', job.prefix .. 'validators', fingerprint) or nil,
+    revision = job.revision,
     number = job.pages, dry_for = job.pages - job.last_result, roots = job.roots, has_cookies = job.has_cookies == 1,
   }
 end
 
 local function claim(job, token)
   settle(job)
-  if job.state ~= 'running' then return { over = true } end
+  if not is_crawling(job) then return { over = true } end
+  if job.backlog > MAX_BACKLOG then return { wait = KEEPER_NAP_MS } end
   if budget_spent(job) or (job.parallel and job.leased >= job.parallel) then return { wait = NAP_MS } end
   promote(job)
   for _ = 1, 100 do

@@ -18,7 +18,7 @@ function op.heartbeat(args)
     local packed = call('HGET', LEASES, token)
     if packed then call('ZADD', LEASE_ENDS, now + LEASE_MS, token) end
     local job = packed and load_job(cmsgpack.unpack(packed).job) or {}
-    local wanted = job.state == 'running' or (job.state == 'paused' and now < job.changed + PAUSE_GRACE_MS)
+    local wanted = is_crawling(job) or (job.state == 'paused' and now < job.changed + PAUSE_GRACE_MS)
     if not wanted then void[#void + 1] = token end
   end
   return void
@@ -48,7 +48,8 @@ local function live_workers()
 end
 
 local function shifts_wanted(job)
-  if job.state ~= 'running' then return 0 end
+  if not is_crawling(job) then return 0 end
+  if job.backlog > MAX_BACKLOG then return job.leased end
   local hosts = call('ZCARD', job.prefix .. 'ready') + call('ZCOUNT', job.prefix .. 'waiting', '-inf', now + LOOK_AHEAD_MS)
   local wanted = job.leased + (budget_spent(job) and 0 or math.min(job.queued, hosts * job.per_host))
   return math.min(wanted, job.parallel or wanted)

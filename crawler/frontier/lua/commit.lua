@@ -107,7 +107,7 @@ local function commit(report)
 
   local entry, settled = load_entry(job, lease.fingerprint), {}
   if report.page then
-    local number = conclude(job, lease.fingerprint, entry, url_of(entry.place, lease.host), report.page)
+    local number = conclude(job, lease.fingerprint, entry, url_of(entry.place, lease.host), report.page, ARGV[3])
     if not is_over(job) then
       -- Redis undoes nothing when a script fails, and a job with its counts half changed would never end.
       local recorded, answer = pcall(record_findings, job, lease, entry, number, report)

@@ -22,9 +22,16 @@ local function is_over(job) return job.state == 'finished' or job.state == 'fail
 local function elapsed(job) return job.elapsed + (job.since and now - job.since or 0) end
 local function budget_spent(job) return job.max_pages and job.requests >= job.max_pages end
 
+local function is_crawling(job) return job.state == 'running' and not job.closing and not job.preparing end
+
+-- A job with a keeper ends in two steps: the crawl is closed, and the keeper finishes once it has written it all.
 local function finish(job, reason)
-  if reason == 'exhausted' and job.read == 0 then reason = 'unreachable' end
+  if reason == 'exhausted' and job.read == 0 and not job.reports_failures then reason = 'unreachable' end
   if reason == 'exhausted' and job.gave_up then reason = 'host-unavailable' end
+  if job.owner and not job.closing and reason ~= 'error' then
+    job.closing = reason
+    return send_to_keeper(job, 'wake', '', '')
+  end
   set_state(job, (reason == 'unreachable' or reason == 'error') and 'failed' or 'finished', reason)
   if job.queued + job.delayed > 0 then count(job, 'unvisited', job.queued + job.delayed) end
   job.queued, job.delayed, job.ended = 0, 0, now
@@ -33,10 +40,11 @@ end
 
 -- Ends the job if its goal or a budget is reached, or nothing is left to do.
 local function settle(job)
-  if job.state ~= 'running' then return end
+  if not is_crawling(job) then return end
   if job.goal and job.results >= job.goal then return finish(job, 'goal') end
   if job.time_limit and elapsed(job) >= job.time_limit then return finish(job, 'time-limit') end
-  if job.leased > 0 then return end
+  -- A parcel that the keeper has not read may yet lead to links.
+  if job.leased > 0 or (job.parcels > 0 and job.queued + job.delayed == 0) then return end
   while job.queued + job.delayed == 0 do
     if not call_up_reserve(job, '+inf') then return finish(job, 'exhausted') end
   end
@@ -65,7 +73,8 @@ end
 
 local function create(id, plan, extra)
   local job = { id = id, prefix = job_key(id) .. ':', state = 'running', created = now, elapsed = 0, roots = 0,
-    arrivals = 0, queued = 0, delayed = 0, leased = 0, requests = 0, pages = 0, read = 0, results = 0, last_result = 0 }
+    arrivals = 0, queued = 0, delayed = 0, leased = 0, requests = 0, pages = 0, read = 0, results = 0, last_result = 0,
+    parcels = 0, backlog = 0, revision = 0, preparing = plan.limits.owner and true }
   for _, fields in ipairs({ plan.limits, extra }) do
     for name, value in pairs(fields) do job[name] = value or nil end
   end
@@ -105,7 +114,11 @@ function op.control(args)
     if before == 'paused' then set_state(job, 'running') end
     job.attached_until = args.attached and now + ATTACHED_MS
   elseif args.action == 'stop' and not is_over(job) then
-    finish(job, 'stopped')
+    if not job.closing then finish(job, 'stopped') end
+    if job.state == 'paused' then
+      set_state(job, 'running') -- for its keeper to finish
+      job.attached_until = nil
+    end
   elseif args.action == 'fail' and not is_over(job) then
     job.cause = args.reason
     finish(job, 'error')
@@ -137,7 +150,7 @@ local function status_of(id)
   local stalled = soonest and job.leased == 0 and call('ZCARD', job.prefix .. 'ready') == 0
   return {
     id = id, kind = job.kind, title = job.title, state = job.state, reason = job.reason, cause = job.cause,
-    schedule = job.schedule,
+    schedule = job.schedule, noun = job.noun, notes = job.notes, faulted = job.faulted, owner = job.owner,
     created = job.created / 1000, ended = job.ended and job.ended / 1000, seconds = elapsed(job) / 1000,
     goal = job.goal, results = job.results, requests = job.requests, pages = job.pages, leased = job.leased,
     queued = job.queued + job.delayed, detached = not job.attached_until,

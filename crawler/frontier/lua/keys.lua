@@ -14,6 +14,7 @@ local LEASE_ENDS = 'wh:lease-ends' -- sorted set: token by the time it lapses
 local WORKERS = 'wh:workers' -- hash: worker to its slots and last heartbeat
 local COORDINATORS = 'wh:coordinators' -- sorted set: coordinator by the time it is presumed dead
 local LEADER = 'wh:leader' -- string: the coordinator that starts shifts
+local KEEPERS = 'wh:keepers' -- sorted set: data folder by the time its standing keeper is presumed dead
 local METRICS = 'wh:metrics' -- hash: counters over all jobs
 local WAKE = 'wh:wake' -- list: a token here cuts the coordinator's sleep short
 local SCHEDULES = 'wh:schedules' -- sorted set: schedule by the time it is due
@@ -33,6 +34,8 @@ local FRONTIER_PARTS = {
   'cookies', -- hash: site to cookies
   'shifts', -- sorted set: shift by the time it is presumed dead
   'secrets', -- string: the logins and headers that the job sends
+  'parcels', -- stream: what the workers have sent and the keeper has not yet written
+  'validators', -- hash: fingerprint to the ETag and date of the keeper's copy
 } -- and 'queue:HOST', sorted set: fingerprint by cost plus heuristic
 
 -- Kept until the job is deleted.

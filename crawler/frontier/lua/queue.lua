@@ -81,13 +81,22 @@ local function mark_skipped(job, fingerprint, reason)
   count(job, reason, 1)
 end
 
+local function send_to_keeper(job, label, about, data)
+  call('XADD', job.prefix .. 'parcels', '*', label, about, 'data', data)
+  job.parcels, job.backlog = job.parcels + 1, job.backlog + #about + #data
+end
+
 -- Gives the URL its one outcome and its number in the job's log of pages.
-local function conclude(job, fingerprint, entry, url, page)
+local function conclude(job, fingerprint, entry, url, page, parcel)
   job.pages = job.pages + 1
   page.url, page.parent, page.anchor, page.depth, page.cost = url, entry.parent, entry.anchor, entry.depth, entry.cost
-  page.role = entry.extra.role
+  page.role, page.tag = entry.extra.role, entry.extra.tag
   call('HSET', job.prefix .. 'pages', job.pages, cmsgpack.pack(page))
   call('HSET', job.prefix .. 'urls', fingerprint, cmsgpack.pack(DONE, entry.depth, job.pages))
+  if job.owner and not job.ended then
+    page.number = job.pages
+    send_to_keeper(job, 'page', cmsgpack.pack(page), parcel or '')
+  end
   if job.informed then call('HDEL', job.prefix .. 'notes', fingerprint) end
   count(job, page.outcome, 1)
   if page.outcome == 'host-unavailable' then job.gave_up = true end

@@ -1,18 +1,15 @@
 """What a hunt does with each page: judge it, and hand its links to the steering."""
 
-from collections.abc import Mapping
-from typing import Any
 
 from crawler.frontier.records import Lease
 from crawler.guidance.matching import Match
-from crawler.jobs.crawl import Crawl
 from crawler.jobs.hunt import extraction
 from crawler.jobs.hunt.file_types import FileTypes, file_name, label
 from crawler.jobs.hunt.request import Hunt
 from crawler.jobs.hunt.seeders.leads import Source
 from crawler.jobs.hunt.seeding import Seeding
 from crawler.jobs.hunt.steering import Appraiser, Steering
-from crawler.jobs.visit import Visit
+from crawler.jobs.visit import Reader, Visit
 from crawler.web.documents import UnreadableError, has_text, may_have_text, page_of
 from crawler.web.folders import LISTING
 from crawler.web.links import Link
@@ -25,10 +22,9 @@ from crawler.web.urls import canonical, is_web
 _SOURCES = {source.value: source for source in Source}
 
 
-class HuntReader:
-    def __init__(self, spec: Mapping[str, Any]) -> None:
-        self._hunt = hunt = Hunt.restored(spec)
-        self.crawl: Crawl[Any] = hunt
+class HuntReader(Reader[Hunt]):
+    def __init__(self, hunt: Hunt) -> None:
+        super().__init__(hunt)
         self._matcher, self._guide = hunt.matcher(), hunt.guide()
         self._xpaths = {name: extraction.xpath_of(name, selector) for name, selector in hunt.extract.items()}
         self._types = FileTypes(hunt.types, self._matcher) if hunt.types else None
@@ -52,7 +48,7 @@ class HuntReader:
         return has_text(media_type)
 
     def explain(self, visit: Visit) -> None:
-        if self._hunt.trace and visit.lease.note:
+        if self.crawl.trace and visit.lease.note:
             self._steering.explain(visit)
 
     def read(self, visit: Visit) -> None:
@@ -96,7 +92,7 @@ class HuntReader:
                     visit.skip(link.url, Skip.PRUNED)
             links = list(filter(self._types.could_match, links))
         self._steering.steer(visit, page, every_link, visit.open_links(page, links, asked.nofollow), matched)
-        if self._hunt.uses_seeders and not asked.nofollow:
+        if self.crawl.uses_seeders and not asked.nofollow:
             self._seeding.discover(visit, page, matched)
 
     def _judge(self, visit: Visit, page: Page) -> bool:
@@ -113,7 +109,7 @@ class HuntReader:
             # XPath checks a predicate only when it has an element to try it on.
             visit.frontier.fail(f"bad --extract selector: {error}"[:300])
             return False
-        hunt = self._hunt
+        hunt = self.crawl
         hit = {
             "url": page.url,
             "title": page.title or file_name(page.url),

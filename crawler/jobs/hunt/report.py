@@ -2,13 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from crawler.frontier.records import JobStatus, PageRecord
 from crawler.jobs.hunt.request import Hit
-from crawler.summary import summary_of
+from crawler.jobs.reports import render_report
 
 MAX_HITS = 1000
 MAX_OTHER_PAGES = 5000
@@ -20,10 +17,8 @@ def render(status: JobStatus, hits: Sequence[Hit], pages: Iterable[PageRecord]) 
     listed = hits[:MAX_HITS]
     on_a_path = {step.url for hit in listed for step in hit.path}
     shown = [page for page in pages if page.number <= MAX_OTHER_PAGES or page.url in on_a_path]
-    templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
-    return templates.get_template("report.html").render(
-        status=status,
-        summary=summary_of(status),
+    return render_report(
+        status,
         hits=listed,
         hit_pages={hit.number for hit in hits},
         on_a_path=on_a_path,

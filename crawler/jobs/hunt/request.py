@@ -1,15 +1,14 @@
 """A hunt as its caller asks for it, and the hits that it gives back."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal
 
-import msgspec
 from msgspec import Meta
 
 from crawler.errors import UsageError
-from crawler.frontier.records import FIRST, Extra, Offer, Plan, offer
+from crawler.frontier.records import FIRST, Extra, JobStatus, Offer, PageRecord, Plan, offer
 from crawler.guidance.matching import Matcher, content_words, words_of
 from crawler.guidance.query import MAX_LENGTH, Words
 from crawler.guidance.strategies import STRATEGIES
@@ -17,6 +16,7 @@ from crawler.jobs.crawl import Count, Crawl, from_settings, parse_seeds
 from crawler.jobs.hunt.extraction import ContentFormat, xpath_of
 from crawler.jobs.hunt.seeders.leads import Source, searxng_url
 from crawler.jobs.hunt.temperaments import Temperament, effort
+from crawler.units import counted
 from crawler.web.seeds import Seed, local_seed, parse_seed
 
 
@@ -56,6 +56,8 @@ class Hunt(Crawl[Hit]):
     """Finds the pages that match `query`, starting from `seeds`. docs/hunting.md describes the options."""
 
     kind: ClassVar[str] = "hunt"
+    noun: ClassVar[str] = "hit"
+    result_type: ClassVar[type] = Hit
 
     query: str = ""
     seeds: Sequence[str] = field(default=(), repr=False)
@@ -151,9 +153,16 @@ class Hunt(Crawl[Hit]):
             "parallel": effort(self.temperament).parallel if self.temperament else None,
         }
 
-    @staticmethod
-    def result(stored: Mapping[str, Any]) -> Hit:
-        return msgspec.convert(stored, Hit)
+    def news(self, results: Iterable[Hit]) -> Iterable[str]:
+        return (f"{hit.title} {hit.url}".strip() for hit in results if hit.new is not False)
+
+    def headline(self, count: int) -> str:
+        return counted(count, "new hit")
+
+    def report(self, status: JobStatus, results: Sequence[Hit], pages: Iterable[PageRecord]) -> str:
+        from crawler.jobs.hunt.report import render
+
+        return render(status, results, pages)
 
 
 def _names(listed: Sequence[str]) -> list[str]:
