@@ -10,27 +10,19 @@ from parsel import Selector
 from w3lib.encoding import html_to_unicode
 
 from crawler.web.links import Link, find_links
+from crawler.web.text import INVISIBLE
+from crawler.web.text import plain as plain
 from crawler.web.urls import is_web, resolve
 
 # libxml2 stops reading at 2,048 levels without saying so.
 MAX_NESTING = 2040
 _TITLE_LENGTH = 300
-_INVISIBLE = ("\N{SOFT HYPHEN}", "\N{ZERO WIDTH SPACE}", "\N{WORD JOINER}", "\N{ZERO WIDTH NO-BREAK SPACE}")
 _WORD_BREAKING = frozenset(
     """address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr img input legend li main menu nav noframes noscript
     ol option p pre section select summary svg table td text textarea th title tr ul""".split()  # noqa: SIM905
 )
 _lone_links: Any = etree.XPath("//a[@href][not(../text()[string-length(normalize-space()) > 3])]")
-
-
-def plain(text: str) -> str:
-    """One spelling for text that looks the same: composed accents, single spaces, no invisible characters."""
-    if not text.isascii():
-        for character in _INVISIBLE:
-            text = text.replace(character, "")
-        text = unicodedata.normalize("NFC", text)
-    return " ".join(text.split())
 
 
 def reader_text(root: etree._Element) -> str:
@@ -117,7 +109,7 @@ class Page:
         """All text nodes run together, as UTF-8 with ASCII letters in lower case. Cheap to make and to search."""
         if self._joined is None:
             joined = etree.tostring(self.root, method="text", encoding="utf-8").lower()
-            for character in _INVISIBLE:
+            for character in INVISIBLE:
                 encoded = character.encode()
                 if encoded[-1] in joined:
                     joined = joined.replace(encoded, b"")
