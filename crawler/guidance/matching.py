@@ -2,14 +2,19 @@
 
 import math
 import time
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
+from typing import TYPE_CHECKING
 
 import regex
 
 from crawler.errors import QueryError
 from crawler.guidance.query import All, AnyOf, Not, Query, Regex, Term, Words, parse, terms
-from crawler.web.page import Page, plain
+from crawler.web.text import plain
+
+if TYPE_CHECKING:
+    from crawler.web.page import Page
 
 REGEX_SECONDS = 2.0
 # The regex module unrolls counted repeats when it compiles, so nested ones can fill memory before any timeout applies.
@@ -20,9 +25,9 @@ _OCCURRENCES_COUNTED = 100
 # Scripts in which a space does not mark where a word ends. Korean has spaces, but glues particles to its nouns.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _SPACED_LETTER = rf"[\w--[{_UNSPACED}]]"
-_is_unspaced = regex.compile(f"[{_UNSPACED}]").match
-_is_spaced_letter = regex.compile(_SPACED_LETTER, regex.V1).match
-_pieces = regex.compile(rf"{_SPACED_LETTER}+|[{_UNSPACED}]", regex.V1).findall
+is_unspaced = regex.compile(f"[{_UNSPACED}]").match
+is_spaced_letter = regex.compile(_SPACED_LETTER, regex.V1).match
+pieces_of = regex.compile(rf"{_SPACED_LETTER}+|[{_UNSPACED}]", regex.V1).findall
 _words = regex.compile(rf"{_SPACED_LETTER}+|[{_UNSPACED}]+", regex.V1).findall
 _REGEX_SYNTAX = regex.compile(r"\\[pPN]\{[^}]*\}|\\x\w\w|\\u\w{4}|\\.|\(\?P?<\w+>|\[(?:\\.|[^\]])*\]|\{[\d,]*\}")
 _LOOKALIKES = {"'": "['’]", "’": "['’]", "-": "[-‐‑]"}
@@ -42,6 +47,11 @@ class Match:
     highlights: list[Span]
 
 
+def snippet_parts(snippet: str, highlights: Iterable[Span]) -> Iterator[tuple[str, bool]]:
+    edges = [0, *(edge for span in highlights for edge in span), len(snippet)]
+    return ((snippet[start:end], position % 2 == 1) for position, (start, end) in enumerate(pairwise(edges)))
+
+
 def words_of(text: str) -> list[str]:
     return _words(text.lower())
 
@@ -54,11 +64,12 @@ def content_words(question: str) -> list[str]:
 class _Text:
     """Plain text in the shape of a page."""
 
-    title = ""
+    def __init__(self, text: str, title: str = "") -> None:
+        self.text, self.title = text, title
+        self._lowered = text.encode().lower()
 
-    def __init__(self, text: str) -> None:
-        self.text = plain(text)
-        self.mentions = self.text.lower().count
+    def mentions(self, piece: str) -> bool:
+        return piece.encode() in self._lowered if piece.isascii() else piece.casefold() in self.text.casefold()
 
 
 class Matcher:
@@ -66,9 +77,11 @@ class Matcher:
         self.query = parse(query)
         every_term = list(terms(self.query))
         self.wanted = list(dict.fromkeys(term for term, negated in every_term if not negated))
+        self.only_adds_up = all(isinstance(term, Words) and not negated for term, negated in every_term)
+        """Whether a text that matches goes on matching when words are added to it."""
         self._patterns = {term: _compile(term, ignore_case) for term, _ in every_term}
         self._required = {
-            term: _pieces(plain(term.text).lower()) if isinstance(term, Words) else [] for term in self._patterns
+            term: pieces_of(plain(term.text).lower()) if isinstance(term, Words) else [] for term in self._patterns
         }
 
     @property
@@ -77,12 +90,19 @@ class Matcher:
         spelled = (term.text if isinstance(term, Words) else _REGEX_SYNTAX.sub(" ", term.text) for term in self.wanted)
         return [words for text in spelled if (words := words_of(text))]
 
-    def match(self, page: Page) -> Match | None:
+    def match(self, page: "Page") -> Match | None:
         """Raises TimeoutError when the query's regexes need more than REGEX_SECONDS on this page."""
         return self._match(page)
 
     def match_text(self, text: str) -> Match | None:
-        return self._match(_Text(text))
+        return self._match(_Text(plain(text)))
+
+    def match_stored(self, text: str, title: str) -> Match | None:
+        """For a page's `text` and `title` that were kept."""
+        return self._match(_Text(text, title))
+
+    def minds_case(self, term: Term) -> bool:
+        return not self._patterns[term].flags & regex.IGNORECASE
 
     def _match(self, page: "Page | _Text") -> Match | None:
         found: dict[Term, list[Span]] = {}
@@ -136,14 +156,13 @@ def _words_pattern(term: Words) -> str:
         raise QueryError("bad query: a term holds only invisible characters")
     # A line break in the source of a Chinese or Thai page reads as no gap at all.
     pattern = "".join(
-        _LOOKALIKES.get(letter, regex.escape(letter))
-        + (" ?" if _is_unspaced(letter) and _is_unspaced(following) else "")
+        _LOOKALIKES.get(letter, regex.escape(letter)) + (" ?" if is_unspaced(letter) and is_unspaced(following) else "")
         for letter, following in zip(text, text[1:] + " ", strict=True)
     )
-    before = f"(?<!{_SPACED_LETTER})" if _is_spaced_letter(text[0]) else ""
+    before = f"(?<!{_SPACED_LETTER})" if is_spaced_letter(text[0]) else ""
     if term.prefix:
         return f"(?-f){before}{pattern}{_SPACED_LETTER}*"
-    return f"(?-f){before}{pattern}" + (f"(?!{_SPACED_LETTER})" if _is_spaced_letter(text[-1]) else "")
+    return f"(?-f){before}{pattern}" + (f"(?!{_SPACED_LETTER})" if is_spaced_letter(text[-1]) else "")
 
 
 def _score(by_term: list[list[Span]], title_end: int, length: int) -> float:

@@ -5,7 +5,8 @@ from itertools import count
 
 import click
 
-from crawler.cli.output import View, coloured, wrapped
+from crawler.cli.output import View, wrapped
+from crawler.cli.views.snippets import highlighted
 from crawler.jobs.hunt.request import Hit, Hunt
 from crawler.units import printable
 
@@ -36,8 +37,7 @@ class HuntView(View[Hunt, Hit]):
 
 
 def _hit_block(number: int, hit: Hit) -> str:
-    highlighted = click.style("{}", fg="yellow", bold=True) if coloured() else "«{}»"
-    snippet = "".join((highlighted if marked else "{}").format(printable(text)) for text, marked in hit.snippet_parts())
+    snippet = highlighted(hit.snippet_parts())
     route = " › ".join(
         printable(step.anchor[:59] + "…" if len(step.anchor) > 60 else step.anchor or step.url) for step in hit.path
     )

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta
 
 from crawler.errors import UsageError
 from crawler.frontier.records import FIRST, Extra, JobStatus, Offer, PageRecord, Plan, offer
-from crawler.guidance.matching import Matcher, content_words, words_of
+from crawler.guidance.matching import Matcher, content_words, snippet_parts, words_of
 from crawler.guidance.query import MAX_LENGTH, Words
 from crawler.guidance.strategies import STRATEGIES
 from crawler.jobs.crawl import Count, Crawl, from_settings, parse_seeds
@@ -47,8 +46,7 @@ class Hit:
 
     def snippet_parts(self) -> Iterator[tuple[str, bool]]:
         """The snippet in pieces, each with whether it is highlighted."""
-        edges = [0, *(edge for span in self.highlights for edge in span), len(self.snippet)]
-        return ((self.snippet[start:end], position % 2 == 1) for position, (start, end) in enumerate(pairwise(edges)))
+        return snippet_parts(self.snippet, self.highlights)
 
 
 @dataclass

@@ -1,0 +1,13 @@
+"""Snippets on a terminal."""
+
+from collections.abc import Iterable
+
+import click
+
+from crawler.cli.output import coloured
+from crawler.units import printable
+
+
+def highlighted(parts: Iterable[tuple[str, bool]]) -> str:
+    marking = click.style("{}", fg="yellow", bold=True) if coloured() else "«{}»"
+    return "".join((marking if marked else "{}").format(printable(text)) for text, marked in parts)
