@@ -1,0 +1,1 @@
+"""`index`: crawls into one SQLite file, which `crawler.corpus` searches."""

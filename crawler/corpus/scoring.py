@@ -1,0 +1,101 @@
+"""The pages that may match a query, by the full-text tables, and their BM25 scores.
+
+The tables decide a plain word. They cannot see case or punctuation, so for other terms they give candidates, and the
+matcher that a hunt uses has the last word.
+"""
+
+import math
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crawler.corpus.atlas import Atlas
+from crawler.corpus.graph import STORED, Mask, Numbers
+from crawler.corpus.tokens import tokens_of
+from crawler.corpus.walks import Scores
+from crawler.guidance.matching import Matcher
+from crawler.guidance.query import All, AnyOf, Not, Query, Term, Words, terms
+from crawler.web.text import plain
+
+SCORE = np.dtype("<f2")
+# Of title, headings and incoming anchor text. Their sum saturates apart from the body's, which a long text would drown.
+_LABEL_WEIGHTS = "4, 1, 2"
+_LABELS_AGAINST_BODY = 1.5
+_RANKED = np.dtype([("page", "i8"), ("rank", "f8")])
+
+
+class Postings(NamedTuple):
+    pages: NDArray[np.int32]
+    scores: NDArray[np.float16]
+
+
+def postings(atlas: Atlas, phrase: str) -> Postings:
+    """`phrase` is in FTS5's syntax."""
+    total = atlas.state("pages")
+    pages, weights = _frequencies(atlas, "body", "1", phrase, total)
+    if len(pages):
+        labelled, more = _frequencies(atlas, "labels", _LABEL_WEIGHTS, phrase, total)
+        positions = np.minimum(np.searchsorted(pages, labelled), len(pages) - 1)
+        in_both = pages[positions] == labelled
+        weights[positions[in_both]] += _LABELS_AGAINST_BODY * more[in_both]
+    rarity = math.log(1 + (total - len(pages) + 0.5) / (len(pages) + 0.5))
+    # A word that every page has must still put some pages before others.
+    return Postings(pages.astype(STORED), (max(rarity, 0.1) * weights).astype(SCORE))
+
+
+def _frequencies(
+    atlas: Atlas, table: str, weights: str, phrase: str, total: int
+) -> tuple[Numbers, NDArray[np.float64]]:
+    """BM25 without FTS5's inverse document frequency, which is next to nothing for a word on half the pages."""
+    query = f"SELECT rowid, bm25({table}, {weights}) FROM {table} WHERE {table} MATCH ? ORDER BY rowid"
+    rows = np.fromiter(atlas.database.execute(query, [phrase]), _RANKED)
+    rarity = math.log((total - len(rows) + 0.5) / (len(rows) + 0.5))
+    return rows["page"], rows["rank"] / -(rarity if rarity > 0 else 1e-6)
+
+
+class Candidates:
+    """`possible` holds every page that matches, and `certain` only pages that match."""
+
+    def __init__(self, atlas: Atlas, matcher: Matcher, searchable: Mask) -> None:
+        self.matcher = matcher
+        self.scores: Scores = np.zeros(len(searchable), np.float32)
+        self.absent: list[Words] = []
+        """The wanted terms that no page has."""
+        self._atlas, self._searchable = atlas, searchable
+        self._by_term = {term: self._look_up(term) for term in dict(terms(matcher.query))}
+        self.possible, self.certain = (pages & searchable for pages in self._bounds(matcher.query))
+
+    def _bounds(self, query: Query) -> tuple[Mask, Mask]:
+        match query:
+            case Not(part):
+                possible, certain = self._bounds(part)
+                return ~certain, ~possible
+            case All(parts):
+                everything = (self._searchable, self._searchable)
+                return reduce(lambda a, b: (a[0] & b[0], a[1] & b[1]), map(self._bounds, parts), everything)
+            case AnyOf(parts):
+                return reduce(lambda a, b: (a[0] | b[0], a[1] | b[1]), map(self._bounds, parts))
+            case _:
+                return self._by_term[query]
+
+    def _look_up(self, term: Term) -> tuple[Mask, Mask]:
+        nothing = np.zeros_like(self._searchable)
+        if not isinstance(term, Words) or not (tokens := tokens_of(text := plain(term.text))):
+            return self._searchable, nothing
+        pages, scores = self._postings(tokens, term.prefix)
+        having = nothing.copy()
+        having[pages] = True
+        if term in self.matcher.wanted:
+            self.scores[pages] += scores
+            self.absent += [term] * (not len(pages))
+        decided = text.isascii() and tokens == [text.lower()] and not self.matcher.minds_case(term)
+        return having, having if decided else nothing
+
+    def _postings(self, tokens: list[str], prefix: bool) -> Postings:
+        phrase = " ".join(tokens)
+        query = "SELECT pages, scores FROM common_words WHERE word = ?"
+        if not prefix and (row := self._atlas.database.execute(query, [phrase]).fetchone()):
+            return Postings(np.frombuffer(row[0], STORED), np.frombuffer(row[1], SCORE))
+        return postings(self._atlas, f'"{phrase}"' + "*" * prefix)

@@ -1,0 +1,141 @@
+"""Writes an index run's pages to the file, one transaction for each batch."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from itertools import islice
+
+import msgspec
+
+from crawler.corpus.charting import chart
+from crawler.corpus.formats import INDEX, index_path
+from crawler.corpus.pacing import Pacer
+from crawler.frontier.parcels import Ending, Parcel
+from crawler.frontier.records import PageRecord
+from crawler.jobs.index.outline import number_for
+from crawler.jobs.index.reader import Entry
+from crawler.jobs.index.request import Difference, Index, Indexed
+from crawler.jobs.index.writer import Writer
+from crawler.jobs.keeping import Desk, Keeper
+from crawler.jobs.stores import writing
+from crawler.units import counted
+from crawler.web.documents import may_have_text
+from crawler.web.outcomes import Outcome
+from crawler.web.traps import is_endless_path
+
+# Any other outcome says nothing of whether the page still exists.
+_GONE = (Outcome.NOT_FOUND, Outcome.ROBOTS_DISALLOWED, Outcome.UNWANTED_CONTENT)
+_AFTER_ALL_LINKS = 100_000.0
+_QUEUED_AT_ONCE = 2000
+_decode = msgspec.msgpack.Decoder(Entry).decode
+
+
+class IndexKeeper(Keeper[Index]):
+    def __init__(self, crawl: Index, desk: Desk) -> None:
+        super().__init__(crawl, desk)
+        self._path = index_path(crawl.db, desk.home)
+        self._open = ExitStack()
+        self._database = self._open.enter_context(writing(self._path, INDEX))
+        self._index = Writer(self._database)
+        self._charting = Pacer(share=0.05)
+        self._recalled = False
+        self._offered = bytearray(self._index.size())
+
+    def validators(self) -> Iterable[tuple[str, str]]:
+        rows = self._database.execute("SELECT url, validators FROM visits JOIN urls USING (id) WHERE validators != ''")
+        return (row for row in rows if not self.desk.scope.prohibition(row[0]))
+
+    def take(self, parcels: Sequence[Parcel]) -> None:
+        seed = next((parcel.page for parcel in parcels if parcel.page.depth == 0 and not parcel.page.target), None)
+        if seed and not self._recalled and self.crawl.depth is None:
+            self._recall_all(seed)
+        with self._database:
+            # FTS5 writes out what it holds whenever a row's number is lower than the last.
+            for number, parcel in sorted(
+                ((self._index.number(each.page.url), each) for each in parcels), key=lambda each: each[0]
+            ):
+                self._take(number, parcel)
+            self._index.end_batch()
+            if self._index.state("unpolished"):
+                self._charting.run(lambda: chart(self._index))
+
+    def finish(self, reason: str) -> Ending:
+        with self._database:
+            self._index.polish()
+        pages, size = (
+            self._index.state("pages"),
+            self._index.value("PRAGMA page_count") * self._index.value("PRAGMA page_size"),
+        )
+        return Ending([f"Index: {counted(pages, 'page')}, {size / 1e6:,.1f} MB, in {self._path}"])
+
+    def close(self) -> None:
+        self._open.close()
+
+    def _take(self, number: int, parcel: Parcel) -> None:
+        page, index = parcel.page, self._index
+        self._follow_stored_links(number, page, was_read=bool(parcel.data))
+        if page.depth == 0 and page.outcome != Outcome.REDIRECTED:
+            self._database.execute("UPDATE urls SET found_on = NULL WHERE id = ?", [number])
+        query = "SELECT digest, title FROM pages WHERE id = ?"
+        before, title = self._database.execute(query, [number]).fetchone() or (0, "")
+        query = "SELECT version, job, change FROM visits WHERE id = ?"
+        version, job, earlier_change = self._database.execute(query, [number]).fetchone() or (None, None, None)
+        validators, after = "", 0
+        if parcel.data:
+            entry = _decode(parcel.data)
+            validators, after, title = entry.validators, entry.outline.digest, entry.outline.title or title
+            stored, version = version, number_for(msgspec.msgpack.encode((entry.outline, entry.headings)))
+            if version != stored:
+                index.add(number, page.url, entry)
+        elif page.outcome in _GONE:
+            index.remove(number)
+            version = None
+        elif page.outcome == Outcome.REDIRECTED and self._has_moved(number, page):
+            index.move(number, page.target)
+            version = None
+        else:
+            return
+        change: Difference | None = (
+            None if before == after else "removed" if not after else "changed" if before else "added"
+        )
+        # After a crash, the change may be in the file and not yet among the results.
+        change = change or (earlier_change if job == self.desk.job else None)
+        self._database.execute(
+            "REPLACE INTO visits VALUES (?, ?, ?, ?, ?)", (number, validators, version, self.desk.job, change)
+        )
+        if change:
+            self.desk.found(Indexed(page.url, title, change), page.url)
+
+    def _has_moved(self, number: int, page: PageRecord) -> bool:
+        """A temporary redirect from a page that was indexed may be to a login form, or a notice of maintenance."""
+        is_indexed = self._index.value("SELECT id FROM pages WHERE id = ?", number)
+        return self._index.find(page.target) != number and (page.status in (301, 308) or not is_indexed)
+
+    def _follow_stored_links(self, number: int, page: PageRecord, was_read: bool) -> None:
+        """An unchanged or failing page gives the workers no links, and a changed one none to what it has dropped."""
+        targets = [target for target, _ in self._index.links(number)]
+        if was_read or page.outcome in _GONE:
+            if self.crawl.depth is None:
+                return
+            targets = [each for each in targets if self._index.value("SELECT id FROM pages WHERE id = ?", each)]
+        elif self.crawl.depth is None:
+            targets = [each for each in targets if each >= len(self._offered) or not self._offered[each]]
+            for each in targets:
+                self._offered[each : each + 1] = b"\1" * (each < len(self._offered))
+        if targets:
+            self.desk.follow(page, filter(self._may_fetch, self._index.urls(targets)), page.depth + 1)
+
+    def _recall_all(self, seed: PageRecord) -> None:
+        """Asks for the pages that nothing may link to any more. Only their server can say that they are gone."""
+        self._recalled = True
+        rows = self._database.execute("SELECT coalesce(spelling, url) FROM pages JOIN urls USING (id)")
+        urls = (url for (url,) in rows if self._may_fetch(url))
+        while some := list(islice(urls, _QUEUED_AT_ONCE)):
+            self.desk.follow(seed, some, _AFTER_ALL_LINKS)
+            self.desk.flush()
+
+    def _may_fetch(self, url: str) -> bool:
+        is_trap = is_endless_path(url) and not self.crawl.follow_traps
+        return not self.desk.scope.refusal(url) and may_have_text(url) and not is_trap
+
+
+KEEPER = IndexKeeper
