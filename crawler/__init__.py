@@ -15,6 +15,9 @@ from crawler.errors import ClusterError, JobFailedError, QueryError, UsageError,
 
 if TYPE_CHECKING:
     from crawler.client import Client, check, hunt, index, mirror, shop, watch
+    from crawler.corpus.results import IndexInfo, SearchHit, SearchResults
+    from crawler.corpus.searcher import Searcher, indexes, search
+    from crawler.corpus.walks import Hop
     from crawler.frontier.records import JobStatus, PageRecord
     from crawler.frontier.schedules import Schedule
     from crawler.jobs.check.request import Check, Problem
@@ -32,8 +35,10 @@ __all__ = [
     "Client",
     "ClusterError",
     "Hit",
+    "Hop",
     "Hunt",
     "Index",
+    "IndexInfo",
     "Indexed",
     "JobFailedError",
     "JobStatus",
@@ -44,6 +49,9 @@ __all__ = [
     "Run",
     "SavedFile",
     "Schedule",
+    "SearchHit",
+    "SearchResults",
+    "Searcher",
     "Shop",
     "ShopOffer",
     "Step",
@@ -53,12 +61,17 @@ __all__ = [
     "check",
     "hunt",
     "index",
+    "indexes",
     "mirror",
+    "search",
     "shop",
     "watch",
 ]
 # Where each name lives that the client does not import.
 _HOMES = {
+    **dict.fromkeys(("Searcher", "indexes", "search"), "crawler.corpus.searcher"),
+    **dict.fromkeys(("IndexInfo", "SearchHit", "SearchResults"), "crawler.corpus.results"),
+    "Hop": "crawler.corpus.walks",
     "ShopOffer": "crawler.jobs.shop.request",
     "Change": "crawler.jobs.watch.request",
     "Indexed": "crawler.jobs.index.request",
