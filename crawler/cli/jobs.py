@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from crawler.cli.options import flag, format_option, redis_option, report_option
+from crawler.cli.options import flag, format_option, redis_option, report_option, results_format_option
 
 if TYPE_CHECKING:
     from crawler.client import Client
@@ -68,7 +68,7 @@ def show(job: str, pages: bool, output: str, redis: str | None) -> None:
 
 @jobs.command()
 @click.argument("job")
-@format_option
+@results_format_option
 @report_option
 @redis_option
 def results(job: str, output: str, report: Path | None, redis: str | None) -> None:
@@ -76,7 +76,7 @@ def results(job: str, output: str, report: Path | None, redis: str | None) -> No
     from crawler.cli.output import view_of
 
     client = open_client(redis)
-    view = view_of(client.request(job))
+    view = view_of(client.request(job), output)
     view.writer(output)(view.ordered(client.results(job)))
     if report:
         report.write_text(client.report(job), encoding="utf-8")
@@ -85,15 +85,17 @@ def results(job: str, output: str, report: Path | None, redis: str | None) -> No
 @jobs.command()
 @click.argument("job")
 @flag("--detach", help="Leave it running, and print nothing of it")
-@format_option
+@results_format_option
 @flag("--quiet", "-q", help="Print no progress and no summary")
 @redis_option
 def resume(job: str, detach: bool, output: str, quiet: bool, redis: str | None) -> int | None:
     """Go on with a paused job. One that was started detached stays so."""
     from crawler.cli.launch import Launch
+    from crawler.cli.output import view_of
 
     client = open_client(redis)
     client.connect(with_workers=True)
+    view_of(client.request(job), output)
     if detach or client.status(job).detached:
         client.resume(job)
         click.echo(f"Resumed {job}", err=True)

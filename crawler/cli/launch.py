@@ -43,6 +43,7 @@ class Launch:
             )
         if self.report and not self.report.parent.is_dir():
             raise UsageError(f"there is no folder {self.report.parent} for the report")
+        view_of(crawl, self.output)
         with Client(self.redis) as client:
             if recurring:
                 schedule = client.schedule(crawl, every=self.every, cron=self.cron, timezone=self.timezone)
@@ -64,7 +65,7 @@ class Launch:
 
     def watch(self, run: Run[Any], crawl: Crawl[Any]) -> int:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        view = view_of(crawl)
+        view = view_of(crawl, self.output)
         write, traced, holds_back = view.writer(self.output), 0, view.holds_back(self.output)
         held: list[Any] = []
         try:
@@ -87,7 +88,7 @@ class Launch:
             return DONE
         else:
             status = DONE if run.status.goal_reached else GOAL_MISSED
-        if holds_back:
+        if holds_back and (held or status != INTERRUPTED):
             write(view.ordered(held))
         self._say("\n".join(summary_of(run.status)))
         return status

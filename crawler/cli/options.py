@@ -14,12 +14,15 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 redis_option = click.option(
     "--redis", metavar="URL", help="Use the cluster at this Redis [default: WEBHUNTER_REDIS_URL, or a private stack]"
 )
-format_option = click.option(
-    "--format",
-    "output",
-    type=click.Choice(["table", "jsonl", "csv"], case_sensitive=False),
-    default="table",
-    help="How to print results [default: table]",
+
+
+def _format_option(*formats: str, help: str) -> Callable[[Callable[..., Any]], Any]:
+    return click.option("--format", "output", type=click.Choice(formats, False), default="table", help=help)
+
+
+format_option = _format_option("table", "jsonl", "csv", help="How to print [default: table]")
+results_format_option = _format_option(
+    "table", "jsonl", "csv", "junit", help="How to print results; junit is for check [default: table]"
 )
 report_option = click.option(
     "--report",
@@ -62,7 +65,7 @@ _CRAWL_OPTIONS = (
     flag("--allow-private", help="Let links lead to private and loopback addresses"),
     flag("--no-external", help="Send no request outside the seeds' hosts"),
     flag("--follow-traps", help="Go on along calendars and paths that look endless"),
-    format_option,
+    results_format_option,
     flag("--quiet", "-q", help="Print no progress and no summary"),
     flag("--detach", help="Print the job's id and leave it running"),
     click.option("--every", metavar="DURATION", help="Run now, and again at this interval"),

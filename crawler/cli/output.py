@@ -32,6 +32,8 @@ def write_rows(output: str, columns: Sequence[str], rows: Iterable[Mapping[str, 
 class View(Generic[Request, Result]):
     """How a kind's results are printed. crawler/cli/views/KIND.py sets VIEW to a subclass."""
 
+    formats: tuple[str, ...] = ("table", "jsonl", "csv")
+
     def __init__(self, crawl: Request) -> None:
         self.crawl = crawl
 
@@ -59,13 +61,13 @@ class View(Generic[Request, Result]):
         if output == "csv":
             _write_csv([self.columns()])
             return lambda results: _write_csv(map(self.cells, results))
-        if output != "table":
-            raise UsageError(f"a {self.crawl.kind} job has no {output} format")
         return lambda results: echo_lines(self.lines(results))
 
 
-def view_of(crawl: Crawl[Result]) -> View[Any, Result]:
+def view_of(crawl: Crawl[Result], output: str) -> View[Any, Result]:
     view: View[Any, Result] = import_module(f"crawler.cli.views.{crawl.kind}").VIEW(crawl)
+    if output not in view.formats:
+        raise UsageError(f"a {crawl.kind} job has no {output} format; choose from {', '.join(view.formats)}")
     return view
 
 

@@ -198,6 +198,11 @@ def parse_seeds(typed: Sequence[str]) -> list[Seed]:
     return list(dict.fromkeys(map(parse_seed, typed)))
 
 
+def listed_names(listed: Sequence[str]) -> list[str]:
+    """Extensions or domains, from items such as `pdf,*.JPG`."""
+    return [name for item in listed for part in item.split(",") if (name := part.strip(" .*").lower())]
+
+
 def option_name(field_name: str) -> str:
     return field_name.replace("_", "-")
 
@@ -216,6 +221,10 @@ def _converted(name: str, value: Any, kind: Any) -> Any:
             value = [str(Path(item).absolute()) if isinstance(item, PurePath) else item for item in value]
         if name not in ("seeds", "reserve") and isinstance(value, Sequence) and len(value) > MAX_LISTED:
             raise UsageError(f"{option_name(name)} has {len(value):,} items; the limit is {MAX_LISTED:,}")
+    if kind in (str | Path, str | Path | None):
+        # Whichever process opens it has another working folder.
+        value = str(Path(value).expanduser().absolute()) if value and isinstance(value, str | PurePath) else value
+        kind = str | None
     if isinstance(value, PurePath):
         value = str(value)
     if kind is bool and isinstance(value, str):

@@ -9,7 +9,7 @@ import msgspec
 from crawler.frontier.connection import Connection
 from crawler.frontier.jobs import JobStore
 from crawler.frontier.parcels import Chunk, Ending, Handover, Parcel, ParcelPost, Standing
-from crawler.frontier.records import Finding, JobStatus, Offer, PageRecord
+from crawler.frontier.records import Extra, Finding, JobStatus, Offer, PageRecord
 from crawler.frontier.work import Frontier
 from crawler.jobs.crawl import Request
 from crawler.web.addresses import server_of
@@ -17,6 +17,10 @@ from crawler.web.scope import Scope
 from crawler.web.urls import digest, fingerprint
 
 _REMEMBERED_LINKS = 200_000
+
+
+def scratch_of(home: Path, job: str) -> Path:
+    return home / "keepers" / job
 
 
 class Desk:
@@ -27,6 +31,8 @@ class Desk:
         self.schedule = status.schedule
         self.started = status.created
         self.home = home
+        self.scratch = scratch_of(home, self.job)
+        """A folder that lasts as long as the job."""
         self.scope = scope
         self.pending = Handover(self.job)
         self._connection = connection
@@ -37,17 +43,23 @@ class Desk:
         """A result whose identity the job has had before is dropped, so that a replay repeats nothing."""
         self.pending.results.append(Finding(msgspec.json.encode(result).decode(), [digest(identity)]))
 
-    def follow(self, page: PageRecord, urls: Iterable[str], priority: float, beside: bool = False) -> None:
+    def follow(
+        self, page: PageRecord, urls: Iterable[str], priority: float, beside: bool = False, carry: float = 0.0
+    ) -> None:
         """Queues the links of a page that the reader did not see, as after a 304. The caller asks `scope` first."""
         if len(self._offered) > _REMEMBERED_LINKS:
             self._offered = {}
-        route = (page.depth + (not beside), priority)
+        route, extra = (page.depth + (not beside), priority), Extra(carry=carry) if carry else None
         for url in urls:
             before = self._offered.get(url)
             if before is None or route[0] < before[0] or priority < before[1]:
                 self._offered[url] = route
-                link = Offer(fingerprint(url), server_of(url), url, priority, beside=beside)
+                link = Offer(fingerprint(url), server_of(url), url, priority, beside=beside, extra=extra)
                 self.pending.links.setdefault(page.number, []).append(link)
+
+    def has_followed(self, page: PageRecord, url: str, beside: bool = False) -> bool:
+        """Whether the URL has been queued from here by a route as short. A cheap way to pass over most links."""
+        return url in self._offered and self._offered[url][0] <= page.depth + (not beside)
 
     def pages(self) -> Iterator[PageRecord]:
         """Every URL whose turn has come, with the shortest route to it that is known by now."""

@@ -139,7 +139,14 @@ class Visit:
             Offer(fingerprint(url), server_of(url), url, priority, link.anchor, cost, note.hex(), extra=extra)
         )
 
-    def require(self, url: str, priority: float, beside: bool = False) -> None:
+    def is_settled(self, url: str) -> bool:
+        """Whether this process knows that the URL's turn has come. A cheap way to pass over most links."""
+        return self.bounds.offered.get(url) == SETTLED
+
+    def is_open(self, url: str) -> bool:
+        return self.bounds.offered.get(url) not in _CLOSED
+
+    def require(self, url: str, priority: float, beside: bool = False, carry: float = 0.0) -> None:
         """Follows a link that need not be in scope. With `beside`, it counts as no deeper than this page."""
         if self.bounds.offered.get(url, REFUSED) <= priority and self.bounds.reader.crawl.depth is None:
             return
@@ -147,7 +154,8 @@ class Visit:
             self.skip(url, refusal)
         else:
             self.offered[url] = priority
-            self.report.links.append(Offer(fingerprint(url), server_of(url), url, priority, beside=beside))
+            extra = Extra(carry=carry) if carry else None
+            self.report.links.append(Offer(fingerprint(url), server_of(url), url, priority, beside=beside, extra=extra))
 
     def send(self, parcel: object) -> None:
         """To the job's keeper, as MessagePack, in the same step that records the page."""

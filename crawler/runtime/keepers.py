@@ -6,6 +6,7 @@ A watched job's keeper is a thread of its command. Any other is run by a coordin
 
 import os
 import secrets
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -23,7 +24,7 @@ from crawler.frontier.parcels import ParcelPost
 from crawler.frontier.work import Frontier
 from crawler.jobs import part_of
 from crawler.jobs.crawl import restore
-from crawler.jobs.keeping import Desk, Keeper
+from crawler.jobs.keeping import Desk, Keeper, scratch_of
 from crawler.runtime import logs
 from crawler.runtime.children import python_module
 from crawler.runtime.embedded import try_lock
@@ -35,6 +36,7 @@ _COLLECT_SECONDS = 0.2
 _GATHER_SECONDS = 0.04
 _WORTH_A_BATCH = 1 << 20
 _VALIDATORS_AT_ONCE = 2000
+_ABANDONED_SECONDS = 400 * 86_400
 
 
 def owner_id(home: Path) -> str:
@@ -63,14 +65,15 @@ class Keeping(threading.Thread):
         self.start()
 
     def run(self) -> None:
-        locks = self._home / "keepers"
+        scratch = scratch_of(self._home, self._job)
         while True:
             try:
-                locks.mkdir(mode=0o700, exist_ok=True)
-                with (locks / self._job).open("ab") as lock:
+                scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
+                with (scratch / "lock").open("ab") as lock:
                     if try_lock(lock):
                         if self._keep():
-                            (locks / self._job).unlink(missing_ok=True)
+                            shutil.rmtree(scratch, ignore_errors=True)
+                        _sweep(scratch.parent)
                         return
             except RedisUnavailableError:
                 pass
@@ -119,6 +122,16 @@ class Keeping(threading.Thread):
     def _fail(self, cause: str) -> None:
         with suppress(WebHunterError):
             Frontier(self._connection, self._job).fail(cause[:300])
+            shutil.rmtree(scratch_of(self._home, self._job), ignore_errors=True)
+
+
+def _sweep(scratches: Path) -> None:
+    """Clears up after jobs that were paused and never resumed."""
+    for scratch in scratches.iterdir():
+        with suppress(OSError), (scratch / "lock").open("ab") as lock:
+            newest = max(each.stat().st_mtime for each in scratch.iterdir())
+            if time.time() - newest > _ABANDONED_SECONDS and try_lock(lock):
+                shutil.rmtree(scratch)
 
 
 class Keepers:

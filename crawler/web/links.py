@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 from lxml.etree import _Element as Element
 
-from crawler.web.urls import directory_of, resolve
+from crawler.web.urls import directory_of, resolve_from
 
 ANCHOR_LENGTH = 120
 CONTEXT_LENGTH = 300
 _BLOCKS = ("p", "li", "td", "th", "dd", "dt", "h1", "h2", "h3", "h4", "h5", "h6", "div")
-_REFRESH = re.compile(r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(["']?)(.+?)\1\s*$""", re.IGNORECASE | re.DOTALL)
+REFRESH = re.compile(r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?(["']?)(.+?)\1\s*$""", re.IGNORECASE | re.DOTALL)
 
 
 class Link:
@@ -73,8 +72,7 @@ def find_links(root: Element, base: str) -> tuple[list[Link], list[str]]:
     malformed = []
     directory = directory_of(base)
     for href, elements in by_href.items():
-        # Resolving against the directory lets sibling pages share the cache.
-        url = resolve(base, href) if href[:1] <= " " or href[0] in "?#" else _resolve_cached(directory, href)
+        url = resolve_from(base, directory, href)
         if url is None:
             malformed.append(href)
         elif url in links:
@@ -84,11 +82,8 @@ def find_links(root: Element, base: str) -> tuple[list[Link], list[str]]:
     return list(links.values()), malformed
 
 
-_resolve_cached = lru_cache(maxsize=16_384)(resolve)
-
-
 def _refresh_target(meta: Element) -> str | None:
     if meta.get("http-equiv", "").lower() != "refresh":
         return None
-    refresh = _REFRESH.match(meta.get("content", "")[:4096])
+    refresh = REFRESH.match(meta.get("content", "")[:4096])
     return refresh[2] if refresh else None

@@ -78,7 +78,7 @@ def tag_of(found: re.Match[bytes]) -> Tag:
     for each in _ATTRIBUTE.finditer(markup, found.end(group), end - 1):
         span = each.span(2) if each[2] is not None else (each.end(), each.end())
         attributes.setdefault(each[1].lower(), Attribute(unquoted(each[2] or b""), span, each.start(1)))
-    closing = _END_TAGS[name].search(markup, end) if name in _END_TAGS else None
+    closing = _END_TAGS[name].search(markup, end) if name in _END_TAGS and markup[end - 2] != ord("/") else None
     return Tag(name, attributes, end, closing.start() if closing else end)
 
 

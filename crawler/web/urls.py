@@ -35,6 +35,14 @@ def resolve(base: str, href: str) -> str | None:
     return url
 
 
+_resolve_cached = lru_cache(maxsize=32_768)(resolve)
+
+
+def resolve_from(base: str, directory: str, href: str) -> str | None:
+    """`resolve`, given the base's directory too, which lets sibling pages share a cache."""
+    return resolve(base, href) if href[:1] <= " " or href[0] in "?#" else _resolve_cached(directory, href)
+
+
 def is_web(url: str) -> bool:
     return url.startswith(("http://", "https://"))
 

@@ -1,0 +1,1 @@
+"""Check: a site's dead links, with the places that hold them."""

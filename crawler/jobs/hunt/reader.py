@@ -1,6 +1,5 @@
 """What a hunt does with each page: judge it, and hand its links to the steering."""
 
-
 from crawler.frontier.records import Lease
 from crawler.guidance.matching import Match
 from crawler.jobs.hunt import extraction

@@ -1,0 +1,1 @@
+"""Mirror: a copy of a site that works from disk."""
