@@ -97,6 +97,9 @@ class Keeper(Generic[Request]):
         """The parcels are dropped from Redis when this returns."""
         raise NotImplementedError
 
+    def wait(self) -> None:
+        """Called a few times a second while no parcel comes."""
+
     def finish(self, reason: str) -> Ending:
         """After the last parcel. Only the reason `exhausted` means that every link was followed."""
         return Ending()

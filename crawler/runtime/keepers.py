@@ -114,6 +114,8 @@ class Keeping(threading.Thread):
                     keeper.take_chunk(chunk)
                 if batch.parcels:
                     keeper.take(batch.parcels)
+                else:
+                    keeper.wait()
                 desk.pending.written, desk.pending.bytes = batch.end, batch.size
                 if batch.size < _WORTH_A_BATCH and not desk.pending.links:
                     time.sleep(max(began + _GATHER_SECONDS - time.monotonic(), 0))
