@@ -1,4 +1,4 @@
-"""The workers' memory over 100,000 pages, and the CPU that an idle `webhunter up` uses.
+"""The workers' memory over 200,000 pages, and the CPU that an idle `webhunter up` uses.
 
 python -m benchmarks.endurance
 """
@@ -14,7 +14,7 @@ from crawler import Client
 from tests.support import network
 from tests.support.processes import WEBHUNTER, Process, processes_with, wait_for
 
-PAGES = 100_000
+PAGES = 200_000
 IDLE_SECONDS = 30
 
 
@@ -43,10 +43,12 @@ if __name__ == "__main__":
 
             workers = [int(pid) for pid in re.findall(r'"worker-(\d+)@', Path(home, "stack.log").read_text())]
             seeds = [f"http://127.1.0.{number}:{slow_web.PORT}/" for number in range(1, 5)]
-            os.environ["WEBHUNTER_HOME"], marks = home, list(range(PAGES // 5, PAGES + 1, PAGES // 5))
+            os.environ["WEBHUNTER_HOME"], marks = home, list(range(PAGES // 8, PAGES + 1, PAGES // 8))
             with (
                 Client() as client,
-                client.hunt("zzzqq", seeds, delay=0, per_host=8, max_pages=PAGES, time_limit=900) as run,
+                client.hunt(
+                    "zzzqq", seeds, delay=0, per_host=8, max_pages=PAGES, time_limit=900, links_only=True
+                ) as run,
             ):
                 for update in run.updates():
                     if marks and update.status.requests >= marks[0]:

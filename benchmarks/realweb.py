@@ -4,13 +4,17 @@ apt-get install nginx-light python3.11-doc postgresql-doc-15 python-django-doc s
 python -m benchmarks.realweb      serves them for an hour, or until Ctrl-C
 """
 
+import asyncio
+import socket
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from tests.support.processes import free_port, wait_for
 
@@ -66,6 +70,40 @@ def serving(roots=ROOTS):
                 yield web
             finally:
                 nginx.terminate()
+
+
+def _relay_slowly(listener, upstream, latency):
+    async def copy(reader, writer, pause):
+        with suppress(OSError), closing(writer):
+            while data := await reader.read(1 << 18):
+                await asyncio.sleep(pause)
+                writer.write(data)
+                await writer.drain()
+
+    async def connect(reader, writer):
+        answers, requests = await asyncio.open_connection(*upstream)
+        await asyncio.gather(copy(reader, requests, latency), copy(answers, writer, 0))
+
+    async def main():
+        await (await asyncio.start_server(connect, sock=listener)).serve_forever()
+
+    asyncio.run(main())
+
+
+@contextmanager
+def with_latency(seed, seconds):
+    """The same page through a relay that holds back each request."""
+    parts = urlsplit(seed)
+    with socket.create_server((parts.hostname, 0)) as listener:
+        relay = get_context("fork").Process(
+            target=_relay_slowly, args=(listener, (parts.hostname, parts.port), seconds)
+        )
+        relay.start()
+        try:
+            yield f"http://{parts.hostname}:{listener.getsockname()[1]}{parts.path}"
+        finally:
+            relay.kill()
+            relay.join()
 
 
 if __name__ == "__main__":

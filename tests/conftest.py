@@ -6,6 +6,7 @@ import trustme
 from hypothesis import settings
 
 from crawler import Client, JobFailedError
+from tests.support.browser import CHROMIUM, chromium
 from tests.support.processes import Stack
 from tests.support.site import Site
 
@@ -63,6 +64,14 @@ def serve():
     yield serve
     for site in sites:
         site.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("needs Chromium")
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

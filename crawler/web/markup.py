@@ -12,7 +12,7 @@ from typing import NamedTuple
 _RAW_TEXT = rb"(?i:script|style|textarea|title|xmp|iframe|noembed)(?=[\s/>])"
 _TAG_NAME = rb"[a-zA-Z][^\s/>]*+"
 _NAME = rb"[^\s/>][^\s/>=]*+"
-_VALUE = rb"""(?>"[^"]*+"|'[^']*+'|[^\s>]*+)"""
+_VALUE = rb"""(?>"[^"]*+"?|'[^']*+'?|[^\s>]*+)"""
 _ATTRIBUTE = re.compile(rb"[\s/]*+(%s)(?:\s*+=\s*+(%s))?" % (_NAME, _VALUE))
 _END_TAGS = {
     name: re.compile(rb"</%s[\s/>]|\Z" % name, re.IGNORECASE)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 import requests
-from playwright.sync_api import sync_playwright
 from prometheus_client.parser import text_string_to_metric_families
 
 from crawler import Client
@@ -62,20 +61,14 @@ def test_flower_needs_a_login_off_loopback(stack):
         assert requests.get(f"http://127.0.0.1:{port}/{path}", auth=("ann", "pw")).status_code == 200
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_flower_shows_workers_and_shifts_but_no_password(stack, serve):
+def test_flower_shows_workers_and_shifts_but_no_password(stack, serve, browser):
     port = free_port()
     stack.coordinator()
     stack.worker(processes=2)
     flower = stack.staffed(2).spawn("flower", [WEBHUNTER, "flower", "--port", port])
     wait_for(lambda: "Flower started" in flower.output)
-    flags = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    ]
-    with sync_playwright() as playwright, Client(stack.url) as client:
-        tab = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page()
+    with Client(stack.url) as client:
+        tab = browser.new_page()
         tab.goto(f"http://127.0.0.1:{port}/")
         tab.get_by_role("link", name="worker-").nth(1).wait_for()
         tab.get_by_role("link", name="worker-").first.click()
