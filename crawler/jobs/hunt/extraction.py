@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from cssselect import SelectorError
 from lxml import etree
-from parsel import Selector, css2xpath
+from parsel import Selector
 
-from crawler.errors import UsageError
 from crawler.web.page import Page, plain, reader_lines, reader_text
+from crawler.web.selectors import select_each
+from crawler.web.selectors import xpath_of as xpath_of
 from crawler.web.urls import resolve
 
 MAX_VALUES = 1000
@@ -17,25 +17,11 @@ MAX_CHARACTERS = 1_000_000
 ContentFormat = Literal["text", "markdown"]
 
 
-def xpath_of(name: str, selector: str) -> str:
-    """A selector is CSS if it can be read as CSS, and XPath otherwise."""
-    try:
-        return css2xpath(selector)
-    except SelectorError as not_css:
-        try:
-            Selector(text="<p>", type="html").xpath(selector)
-        except ValueError:
-            raise UsageError(f"the selector for {name}, {selector!r}, is neither XPath nor CSS: {not_css}") from None
-    return selector
-
-
 def extract(page: Page, xpaths: Mapping[str, str]) -> dict[str, list[str]]:
     # The page's own tree has lost its scripts, which is where JSON-LD lives.
     whole = Selector(text=page.markup, type="html")
-    return {
-        name: _within_limits([_value(each) for each in whole.xpath(xpath)[:MAX_VALUES]])
-        for name, xpath in xpaths.items()
-    }
+    found = zip(xpaths, select_each(whole.root, list(xpaths.values())), strict=True)
+    return {name: _within_limits([_value(each) for each in matches[:MAX_VALUES]]) for name, matches in found}
 
 
 def content(page: Page, form: ContentFormat) -> str:
