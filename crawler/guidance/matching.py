@@ -79,7 +79,7 @@ class Matcher:
         self.wanted = list(dict.fromkeys(term for term, negated in every_term if not negated))
         self.only_adds_up = all(isinstance(term, Words) and not negated for term, negated in every_term)
         """Whether a text that matches goes on matching when words are added to it."""
-        self._patterns = {term: _compile(term, ignore_case) for term, _ in every_term}
+        self._patterns = {term: compile_term(term, ignore_case) for term, _ in every_term}
         self._required = {
             term: pieces_of(plain(term.text).lower()) if isinstance(term, Words) else [] for term in self._patterns
         }
@@ -135,7 +135,7 @@ class Matcher:
         return Match(_score(by_term, title_end, len(page.text)), *_snippet(page.text, by_term, title_end))
 
 
-def _compile(term: Term, ignore_case: bool) -> regex.Pattern[str]:
+def compile_term(term: Term, ignore_case: bool) -> regex.Pattern[str]:
     if isinstance(term, Words):
         source, literal, flags = _words_pattern(term), term.text, regex.V1
     else:
