@@ -11,6 +11,10 @@ from zlib import crc32
 from crawler.errors import UsageError
 
 
+class BusyError(UsageError):
+    """Another job is writing the file."""
+
+
 class Format(NamedTuple):
     name: str
     version: int
@@ -30,7 +34,7 @@ def writing(path: Path, form: Format) -> Iterator[sqlite3.Connection]:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise UsageError(f"another job is writing {path}") from None
+            raise BusyError(f"another job is writing {path}") from None
         with closing(sqlite3.connect(path, timeout=30)) as database:
             is_new = _check(database, path, form)
             database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
