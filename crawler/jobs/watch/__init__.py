@@ -1,0 +1,1 @@
+"""`watch`: compares pages with their last good state."""
