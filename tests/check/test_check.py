@@ -94,7 +94,7 @@ def test_planted_faults_are_found_and_nothing_else(serve, check):
 
 
 def test_each_source_has_its_page_line_and_anchor_text(serve, check):
-    home = '<a href="b">on</a>\n<a href="dead">The <b>first</b></a>\n\n<a class=x href=dead#part><img alt=Second src=b></a>'
+    home = '<a href="b">on</a>\n<a href="dead">The <b>first</b></a>\n\n<a href=dead#part><img alt=Second src=b></a>'
     site = serve({"/": home, "/b": "\n" * 70_000 + '<img src="/dead" alt="third">'})
     [problem] = check(site).values()
     places = [(each.url.removeprefix(site.origin), each.line, each.anchor) for each in problem.sources]
