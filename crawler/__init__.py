@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from crawler.corpus.results import IndexInfo, SearchHit, SearchResults
     from crawler.corpus.searcher import Searcher, indexes, search
     from crawler.corpus.walks import Hop
+    from crawler.course import Course
+    from crawler.frontier.helm import HostState, WaitingLink
     from crawler.frontier.records import JobStatus, PageRecord
     from crawler.frontier.schedules import Schedule
     from crawler.jobs.check.request import Check, Problem
@@ -34,8 +36,10 @@ __all__ = [
     "Check",
     "Client",
     "ClusterError",
+    "Course",
     "Hit",
     "Hop",
+    "HostState",
     "Hunt",
     "Index",
     "IndexInfo",
@@ -56,6 +60,7 @@ __all__ = [
     "ShopOffer",
     "Step",
     "UsageError",
+    "WaitingLink",
     "Watch",
     "WebHunterError",
     "check",

@@ -9,10 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self
 
-from crawler import settings
+from crawler import course, settings
+from crawler.course import Course
 from crawler.errors import ClusterError, UsageError, WebHunterError
 from crawler.frontier.cluster import Cluster
 from crawler.frontier.connection import Connection
+from crawler.frontier.helm import Helm, HostState, WaitingLink
 from crawler.frontier.jobs import Action, JobStore
 from crawler.frontier.parcels import ParcelPost
 from crawler.frontier.records import Census, JobStatus, PageRecord, Plan
@@ -33,6 +35,7 @@ from crawler.web.urls import is_web
 
 Options = ParamSpec("Options")
 _CLUSTER_WAIT_SECONDS = 3.0
+_REQUESTS_REMEMBERED = 32
 
 
 def _as_method(kind: Callable[Options, Crawl[Result]]) -> Callable[Concatenate["Client", Options], Run[Result]]:
@@ -68,6 +71,7 @@ class Client:
         self.home = Path(home).resolve() if home else settings.home()
         self._connection: Connection | None = None
         self._close: Callable[[], object] = lambda: None
+        self._requests: dict[tuple[str, int], Crawl[Any]] = {}
 
     hunt = _as_method(Hunt)
     mirror = _as_method(Mirror)
@@ -89,23 +93,39 @@ class Client:
         plan = self._plan(crawl)
         return self._seen_to(JobStore(self._staffed()).submit(plan, attached=False))
 
-    def jobs(self, limit: int = 50, schedule: str | None = None) -> list[JobStatus]:
+    def jobs(self, limit: int = 50, schedule: str | None = None, offset: int = 0) -> list[JobStatus]:
         """The newest first."""
-        return self._jobs.newest(limit, schedule and self._schedules.get(schedule).id)
+        return self._jobs.newest(limit, schedule and self._schedules.get(schedule).id, offset)
 
     def status(self, job: str) -> JobStatus:
         return self._jobs.status(job)
 
     def request(self, job: str) -> Crawl[Any]:
         """What the job was asked to do, without its logins."""
-        return restore(self._jobs.spec(job))
+        return self._restored(job, self.status(job).revision)
 
     def results(self, job: str) -> Iterator[Any]:
         return map(self.request(job).result, self._jobs.results(job))
 
-    def pages(self, job: str) -> Iterator[PageRecord]:
+    def results_after(self, job: str, cursor: str = "0", limit: int = 500) -> tuple[list[Any], str]:
+        """Some results, and the cursor to go on from. The cursor stays the same when there are no more."""
+        cursor, stored = self._jobs.read_results(job, cursor, limit=limit)
+        return list(map(self.request(job).result, stored)), cursor
+
+    def pages(self, job: str, after: int = 0) -> Iterator[PageRecord]:
         """Every URL whose turn came, with its outcome."""
-        return self._jobs.pages(self.status(job).id)
+        return self._jobs.pages(self.status(job).id, after)
+
+    def waiting(self, job: str, limit: int = 10) -> list[WaitingLink]:
+        """The best links in the frontier, and for a hunt why they are."""
+        return course.waiting(self.connect(), job, self.request(job), limit)
+
+    def hosts(self, job: str, limit: int = 20) -> list[HostState]:
+        return Helm(self.connect(), self.status(job).id).hosts(limit)
+
+    def steer(self, job: str, change: Course) -> None:
+        """Changes a running or paused job."""
+        course.steer(self.connect(), job, change)
 
     def report(self, job: str) -> str:
         """The job as one self-contained HTML page."""
@@ -217,6 +237,13 @@ class Client:
         if not self.embedded and not all(is_web(seed.url) for seed in plan.seeds):
             raise UsageError("a cluster cannot read this machine's files; hunt a folder without a Redis URL")
         return plan
+
+    def _restored(self, job: str, revision: int) -> Crawl[Any]:
+        """Remembered, since a live view asks several times a second and a request may hold 100,000 seeds."""
+        if len(self._requests) > _REQUESTS_REMEMBERED:
+            self._requests = {}
+        requests, key = self._requests, (job, revision)
+        return requests.get(key) or requests.setdefault(key, restore(self._jobs.spec(job)))
 
     def _owns(self, job: str) -> bool:
         owner = self.status(job).owner

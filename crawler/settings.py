@@ -25,6 +25,7 @@ NAMES = (
     "time_limit",
     "timeout",
     "flower_login",
+    "console_token",
     "searxng",
     "model",
 )

@@ -27,8 +27,12 @@ def progress_of(status: JobStatus) -> str:
     return f"{found}, " * bool(status.noun) + f"{counted(status.requests, 'request')}, {spoken(status.seconds)}"
 
 
+def ending_of(status: JobStatus) -> str:
+    return _ENDINGS.get(status.reason or "", "Running")
+
+
 def summary_of(status: JobStatus) -> list[str]:
-    lines = [f"{_ENDINGS.get(status.reason or '', 'Running')}: {progress_of(status)} (job {status.id})"]
+    lines = [f"{ending_of(status)}: {progress_of(status)} (job {status.id})"]
     for label, counts in (("Visited", status.visited), ("Skipped", status.skipped)):
         if counts:
             lines.append(f"{label}: {_listed(counts)}")

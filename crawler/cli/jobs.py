@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from crawler.cli.options import flag, format_option, redis_option, report_option, results_format_option
+from crawler.cli.options import flag, format_option, redis_option, repeated, report_option, results_format_option
 
 if TYPE_CHECKING:
     from crawler.client import Client
@@ -41,9 +41,11 @@ def list_jobs(limit: int, schedule: str | None, output: str, redis: str | None) 
 @jobs.command()
 @click.argument("job")
 @flag("--pages", help="List each URL whose turn came, with its outcome")
+@flag("--waiting", help="List the best links that wait, and why they are")
+@flag("--hosts", help="List the hosts, and how each stands")
 @format_option
 @redis_option
-def show(job: str, pages: bool, output: str, redis: str | None) -> None:
+def show(job: str, pages: bool, waiting: bool, hosts: bool, output: str, redis: str | None) -> None:
     """Show how a job stands and what became of its URLs."""
     import msgspec
 
@@ -57,6 +59,11 @@ def show(job: str, pages: bool, output: str, redis: str | None) -> None:
         write_rows(
             output, ("number", "outcome", "depth", "url", "detail"), map(msgspec.structs.asdict, client.pages(job))
         )
+    elif waiting:
+        write_rows(output, ("priority", "url", "anchor", "reasons"), msgspec.to_builtins(client.waiting(job, 20)))
+    elif hosts:
+        columns = ("host", "queued", "requests", "wait", "delay", "latency", "failures", "throttled", "blocked")
+        write_rows(output, columns, msgspec.to_builtins(client.hosts(job, 100)))
     elif output == "table":
         seeds = client.request(job).typed_seeds()
         origin = ", ".join(seeds[:3]) + f" and {len(seeds) - 3:,} more" * (len(seeds) > 3)
@@ -101,6 +108,24 @@ def resume(job: str, detach: bool, output: str, quiet: bool, redis: str | None) 
         click.echo(f"Resumed {job}", err=True)
         return None
     return Launch(output=output, quiet=quiet).watch(client.attach(job), client.request(job))
+
+
+@jobs.command()
+@click.argument("job")
+@repeated("--seed", "seeds", metavar="SEED", help="Add a seed; its site joins the scope")
+@repeated("--hint", "hints", metavar="TEXT", help="Add a hint to a hunt")
+@click.option("--goal", metavar="N|all", help="Change a hunt's goal")
+@click.option("--strategy", metavar="NAME", help="Change a hunt's strategy")
+@click.option("--max-pages", type=int, metavar="N", help="Change the budget of requests, those made so far included")
+@click.option("--time-limit", metavar="DURATION", help="Change the time limit, counted from the start")
+@repeated("--block", metavar="HOST", help="Ask nothing more of this host")
+@redis_option
+def steer(job: str, redis: str | None, **changes: Any) -> None:
+    """Change the course of a running or paused job."""
+    from crawler.course import Course
+
+    open_client(redis).steer(job, Course(**changes))
+    click.echo(f"Steered {job}", err=True)
 
 
 def _control(action: str, done: str, help: str) -> None:

@@ -123,4 +123,6 @@ def _inert(value: object) -> str:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, tuple):
+        return "; ".join(map(str, value))
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -18,7 +18,19 @@ from crawler.errors import ClusterError, RedisFullError, RedisUnavailableError, 
 
 FORMAT = 1
 _FORMAT_KEY = "wh:format"
-_LUA_FILES = ("keys", "hosts", "queue", "jobs", "claim", "commit", "keeping", "cluster", "schedules", "main")
+_LUA_FILES = (
+    "keys",
+    "hosts",
+    "queue",
+    "jobs",
+    "claim",
+    "commit",
+    "keeping",
+    "steering",
+    "cluster",
+    "schedules",
+    "main",
+)
 CONNECT_SECONDS = 3
 REPLY_SECONDS = 10
 

@@ -51,8 +51,8 @@ class JobStore:
             return status
         raise _unknown(job)
 
-    def newest(self, limit: int, schedule: str | None = None) -> list[JobStatus]:
-        return self._statuses({"limit": limit} | ({"schedule": schedule} if schedule else {}))
+    def newest(self, limit: int, schedule: str | None = None, offset: int = 0) -> list[JobStatus]:
+        return self._statuses({"limit": limit, "offset": offset} | ({"schedule": schedule} if schedule else {}))
 
     def spec(self, job: str) -> dict[str, Any]:
         with self._connection.translated():
@@ -61,11 +61,13 @@ class JobStore:
             raise _unknown(job)
         return msgspec.json.decode(stored, type=dict[str, Any])
 
-    def read_results(self, job: str, after: str = "0", wait: float = 0) -> tuple[str, list[dict[str, Any]]]:
+    def read_results(
+        self, job: str, after: str = "0", wait: float = 0, limit: int = _BATCH
+    ) -> tuple[str, list[dict[str, Any]]]:
         """A batch of results, and the position to read on from. The position moves even if a batch holds none."""
         with self._connection.translated():
             block = int(wait * 1000) or None
-            answer: Any = self._connection.redis.xread({f"wh:job:{job}:results": after}, count=_BATCH, block=block)
+            answer: Any = self._connection.redis.xread({f"wh:job:{job}:results": after}, count=limit, block=block)
         entries = answer[0][1] if answer else []
         decode = msgspec.json.decode
         results = [decode(entry[b"data"]) | decode(entry[b"context"]) for _, entry in entries if b"data" in entry]

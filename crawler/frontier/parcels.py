@@ -57,6 +57,7 @@ class Standing(msgspec.Struct):
     closing: str = ""
     drained: bool = False
     roots: int = 0
+    revision: int = 0
 
 
 class ParcelPost:

@@ -216,6 +216,9 @@ class JobStatus(Struct, frozen=True):
     wait: float
     """Seconds until a host may be asked again, when all are resting."""
     outcomes: dict[str, int]
+    revision: int
+    """How often the job has been steered."""
+    max_pages: int | None = None
     reason: str | None = None
     cause: str | None = None
     goal: int | None = None

@@ -54,6 +54,8 @@ class Crawl(Generic[Result]):
     """What one result is called. Empty for a kind that gives none."""
     result_type: ClassVar[type]
     largest_body: ClassVar[int] = MAX_SIZE
+    steerable: ClassVar[tuple[str, ...]] = ("max_pages", "time_limit")
+    """The options that may be changed while it runs."""
 
     scope: Reach = from_settings("scope", "site")
     include: Sequence[str] = ()
@@ -67,6 +69,8 @@ class Crawl(Generic[Result]):
     timeout: Duration = from_settings("timeout", 60)
     max_size: int | str = from_settings("max_size", DEFAULT_SIZE)
     allow_private: bool = from_settings("allow_private", False)
+    public_only: bool = False
+    """For requests from strangers: not even a seed or a notification may reach a private address."""
     no_external: bool = False
     follow_traps: bool = False
     contact: str | None = from_settings("contact")

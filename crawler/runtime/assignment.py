@@ -50,6 +50,9 @@ class Assignment:
                 self.bounds.offered = {}
             self._roots = known + len(added)
 
+    def _may_be_private(self, url: str) -> bool:
+        return (self._crawl.allow_private or host_of(url) in self._named_hosts) and not self._crawl.public_only
+
     def request(
         self, url: str, hold: Hold, reads: Callable[[str], bool], cookie: str = "", max_bytes: int | None = None
     ) -> Request:
@@ -64,7 +67,7 @@ class Assignment:
             self._timeout,
             max_bytes or self._max_held,
             reads,
-            private_allowed=self._crawl.allow_private or host_of(url) in self._named_hosts,
+            private_allowed=self._may_be_private(url),
             proxy=self.secrets.proxy,
             may_send=hold.may_send,
             called_off=hold.called_off,

@@ -82,6 +82,7 @@ class Gate:
         elif response.status >= 300 and outcome not in WORTH_RETRYING:
             # RFC 9309, 2.3.1.3: a file that is unavailable allows everything. So do too many redirects (2.3.1.2).
             job.robots_cache.keep(name, "")
+            report.crawl_delay = 0
         else:
             # RFC 9309, 2.3.1.4: a file that is unreachable disallows everything.
             attempt.failures += 1

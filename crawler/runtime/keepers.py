@@ -20,7 +20,7 @@ from typing import Any
 from crawler.errors import ClusterError, RedisUnavailableError, WebHunterError
 from crawler.frontier.connection import Connection
 from crawler.frontier.jobs import JobStore
-from crawler.frontier.parcels import ParcelPost
+from crawler.frontier.parcels import ParcelPost, Standing
 from crawler.frontier.work import Frontier
 from crawler.jobs import part_of
 from crawler.jobs.crawl import restore
@@ -88,43 +88,56 @@ class Keeping(threading.Thread):
                 return
 
     def _keep(self) -> bool:
-        """Returns whether the job is over."""
-        jobs, post = JobStore(self._connection), ParcelPost(self._connection)
-        crawl = restore(jobs.spec(self._job))
-        desk = Desk(self._connection, jobs.status(self._job), crawl.bounds(), self._home)
-        if (standing := desk.flush()).over:
-            return True
-        keeper: Keeper[Any] = part_of(crawl.kind, "keeper")(crawl, desk)
-        with closing(keeper):
-            copies = iter(keeper.validators() if standing.preparing else ())
-            while some := list(islice(copies, _VALIDATORS_AT_ONCE)):
-                desk.pending.validators = [word for url, validators in some for word in (fingerprint(url), validators)]
-                desk.flush()
-            desk.pending.prepared = True
-            while not (standing := desk.flush()).over and not (standing.paused and standing.drained):
-                if standing.closing and standing.drained:
-                    ending = keeper.finish(standing.closing)
-                    desk.pending.ending = ending
-                    continue
-                began = time.monotonic()
-                batch = post.collect(self._job, _COLLECT_SECONDS)
-                if any(parcel.page.role == "seed" for parcel in batch.parcels):
-                    desk.flush()  # A seed's redirect may have widened the scope.
-                for chunk in batch.chunks:
-                    keeper.take_chunk(chunk)
-                if batch.parcels:
-                    keeper.take(batch.parcels)
-                else:
-                    keeper.wait()
-                desk.pending.written, desk.pending.bytes = batch.end, batch.size
-                if batch.size < _WORTH_A_BATCH and not desk.pending.links:
-                    time.sleep(max(began + _GATHER_SECONDS - time.monotonic(), 0))
-        return standing.over
+        """Returns whether the job is over. A job that is steered gets a new keeper, which knows of the change."""
+        jobs = JobStore(self._connection)
+        while True:
+            status, crawl = jobs.status(self._job), restore(jobs.spec(self._job))
+            desk = Desk(self._connection, status, crawl.bounds(), self._home)
+            if not (standing := desk.flush()).over:
+                with closing(part_of(crawl.kind, "keeper")(crawl, desk)) as keeper:
+                    if standing.preparing:
+                        _prepare(keeper, desk)
+                    standing = self._deliver(keeper, desk, status.revision)
+            if standing.over or standing.revision == status.revision:
+                return standing.over
+
+    def _deliver(self, keeper: Keeper[Any], desk: Desk, revision: int) -> Standing:
+        post = ParcelPost(self._connection)
+        while not (standing := desk.flush()).over and standing.revision == revision:
+            if standing.drained and standing.paused:
+                break
+            if standing.drained and standing.closing:
+                ending = keeper.finish(standing.closing)
+                desk.pending.ending = ending
+                continue
+            began = time.monotonic()
+            batch = post.collect(self._job, _COLLECT_SECONDS)
+            # A seed may have widened the scope.
+            if any(parcel.page.role == "seed" for parcel in batch.parcels) and desk.flush().revision != revision:
+                continue
+            for chunk in batch.chunks:
+                keeper.take_chunk(chunk)
+            if batch.parcels:
+                keeper.take(batch.parcels)
+            else:
+                keeper.wait()
+            desk.pending.written, desk.pending.bytes = batch.end, batch.size
+            if batch.size < _WORTH_A_BATCH and not desk.pending.links:
+                time.sleep(max(began + _GATHER_SECONDS - time.monotonic(), 0))
+        return standing
 
     def _fail(self, cause: str) -> None:
         with suppress(WebHunterError):
             Frontier(self._connection, self._job).fail(cause[:300])
             shutil.rmtree(scratch_of(self._home, self._job), ignore_errors=True)
+
+
+def _prepare(keeper: Keeper[Any], desk: Desk) -> None:
+    copies = iter(keeper.validators())
+    while some := list(islice(copies, _VALIDATORS_AT_ONCE)):
+        desk.pending.validators = [word for url, validators in some for word in (fingerprint(url), validators)]
+        desk.flush()
+    desk.pending.prepared = True
 
 
 def _sweep(scratches: Path) -> None:

@@ -2,15 +2,17 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from crawler.errors import UsageError, WebHunterError
 from crawler.frontier.jobs import JobStore, Notification
-from crawler.jobs.crawl import restore
+from crawler.jobs.crawl import Crawl, restore
 from crawler.runtime import logs
 from crawler.summary import failure_of
 from crawler.units import printable
+from crawler.web.addresses import PrivateAddressError, public_connections_only
 
 MAX_TRIES = 15
 FIRST_RETRY_SECONDS = 2
@@ -55,8 +57,11 @@ class Notifier:
     def _send(self, notification: Notification) -> None:
         job, targets, attempt = notification
         try:
-            message = self._compose(job)
-            failed = [target for target in targets if not _deliver(target, message)] if message else []
+            crawl = restore(self._jobs.spec(job))
+            message = self._compose(job, crawl)
+            failed = (
+                [target for target in targets if not _deliver(target, message, crawl.public_only)] if message else []
+            )
             retry = bool(failed) and attempt < MAX_TRIES
             self._jobs.settle_notification(job, failed if retry else [], FIRST_RETRY_SECONDS * 2 ** (attempt - 1))
         except WebHunterError as error:
@@ -67,12 +72,11 @@ class Notifier:
         elif message:
             logs.info("notification sent", job=job)
 
-    def _compose(self, job: str) -> Message | None:
+    def _compose(self, job: str, crawl: Crawl[Any]) -> Message | None:
         status = self._jobs.status(job)
         subject = printable(f"{status.kind} {status.title}")
         if status.state == "failed":
             return Message(f"Web Hunter: {subject} failed", failure_of(status, self._jobs.pages(job)), failure=True)
-        crawl = restore(self._jobs.spec(job))
         news = iter(crawl.news(map(crawl.result, self._jobs.results(job))))
         entries = ["\n".join(map(printable, entry[:_ENTRY_LENGTH].splitlines())) for entry in islice(news, _LISTED)]
         if not entries:
@@ -82,11 +86,12 @@ class Notifier:
         return Message(title, "\n".join(entries + [f"and {more:,} more: webhunter jobs results {job}"] * bool(more)))
 
 
-def _deliver(target: str, message: Message) -> bool:
-    from apprise import Apprise, NotifyFormat, NotifyType
+def _deliver(target: str, message: Message, public_only: bool) -> bool:
+    from apprise import Apprise, AppriseAsset, NotifyFormat, NotifyType
 
-    service = Apprise()
-    service.add(target)
+    service = Apprise(target, asset=AppriseAsset(async_mode=False))
     kind = NotifyType.FAILURE if message.failure else NotifyType.INFO
-    # Naming the format makes Apprise escape a page's title for the services that read HTML.
-    return bool(service.notify(body=message.body, title=message.title, notify_type=kind, body_format=NotifyFormat.TEXT))
+    with suppress(PrivateAddressError), public_connections_only() if public_only else nullcontext():
+        # Naming the format makes Apprise escape a page's title for the services that read HTML.
+        return bool(service.notify(message.body, message.title, notify_type=kind, body_format=NotifyFormat.TEXT))
+    return False

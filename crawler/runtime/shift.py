@@ -30,7 +30,7 @@ class Worker:
         self._reads_files = reads_files
         self._connection = connection
         self._presence = presence
-        self._visitors: OrderedDict[str, Visitor] = OrderedDict()
+        self._visitors: OrderedDict[tuple[str, int], Visitor] = OrderedDict()
         self._loading = threading.Lock()
 
     def work_shift(self, job: str, shift: str) -> int:
@@ -68,7 +68,7 @@ class Worker:
                 continue
             self._presence.keep(held := hold)
             try:
-                visitor = self._visitor(frontier)
+                visitor = self._visitor(frontier, claim.lease.revision)
                 report, visit = visitor.visit(claim.lease, held) if visitor else (Report(held.token), None)
                 hold = _new_hold()
                 report.next_token = hold.token if goes_on() else None
@@ -82,22 +82,21 @@ class Worker:
                 yield report
             busy_at = time.monotonic()
 
-    def _visitor(self, frontier: Frontier) -> Visitor | None:
+    def _visitor(self, frontier: Frontier, revision: int) -> Visitor | None:
         """None if the job has just ended, or cannot be done."""
-        if visitor := self._visitors.get(frontier.job):
+        key = (frontier.job, revision)
+        if visitor := self._visitors.get(key):
             return visitor
         with self._loading:
-            if frontier.job not in self._visitors and (stored := frontier.stored_job()):
+            if key not in self._visitors and (stored := frontier.stored_job()):
                 try:
-                    self._visitors[frontier.job] = Visitor(
-                        Assignment(self._connection, frontier, stored, self._reads_files)
-                    )
+                    self._visitors[key] = Visitor(Assignment(self._connection, frontier, stored, self._reads_files))
                 except Exception as error:
                     logs.exception("a job could not be taken up", job=frontier.job)
                     frontier.fail(f"a worker could not take it up: {error}"[:300])
                 if len(self._visitors) > _JOBS_HELD:
                     self._visitors.popitem(last=False)
-            return self._visitors.get(frontier.job)
+            return self._visitors.get(key)
 
 
 def _new_hold() -> Hold:

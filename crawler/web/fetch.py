@@ -17,8 +17,9 @@ from urllib3 import HTTPHeaderDict, HTTPResponse
 from urllib3 import exceptions as failures
 from urllib3.util.request import ACCEPT_ENCODING
 
+from crawler.web.addresses import PrivateAddressError
 from crawler.web.outcomes import Outcome, outcome_of
-from crawler.web.transport import CalledOffError, Exchange, PrivateAddressError, adapter, public_addresses, watched
+from crawler.web.transport import CalledOffError, Exchange, adapter, public_addresses, watched
 from crawler.web.urls import host_of, origin_of
 
 CONNECT_SECONDS = 10

@@ -34,6 +34,7 @@ class Outcome(StrEnum):
     ROBOTS_UNREADABLE = "robots-unreadable"
     PRIVATE_ADDRESS = "private-address"
     HOST_UNAVAILABLE = "host-unavailable"
+    BLOCKED = "blocked"
 
 
 class Skip(StrEnum):
@@ -52,7 +53,14 @@ class Skip(StrEnum):
 
 
 NEVER_REQUESTED = frozenset(
-    {*Skip, Outcome.ROBOTS_DISALLOWED, Outcome.ROBOTS_UNREADABLE, Outcome.PRIVATE_ADDRESS, Outcome.HOST_UNAVAILABLE}
+    {
+        *Skip,
+        Outcome.ROBOTS_DISALLOWED,
+        Outcome.ROBOTS_UNREADABLE,
+        Outcome.PRIVATE_ADDRESS,
+        Outcome.HOST_UNAVAILABLE,
+        Outcome.BLOCKED,
+    }
 )
 WORTH_RETRYING = frozenset(
     {

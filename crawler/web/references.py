@@ -40,6 +40,7 @@ _DISPLAY_RELATIONS = {b"stylesheet", b"icon", b"apple-touch-icon", b"mask-icon",
 _DOCUMENT_RELATIONS = set(
     b"alternate author canonical copyright help index license manifest next prev search up".split()
 )
+_SERVICE_RELATION = re.compile(rb"preconnect|dns-prefetch|pingback|webmention|edituri|profile|hub|micro.ub|.*[._:].*")
 _NAMES = sorted({name for _, name in _USES} | {*_BACKGROUNDS, *_SOURCE_SETS, b"style", b"rel", b"content"})
 _SCANNERS = {False: Scanner(_NAMES), True: Scanner([*_NAMES, b"id", b"name"])}
 _CANDIDATE = re.compile(r"([\s,]*+)(\S*[^\s,])((?:\s(?:\([^)]*\)|[^,])*+)?)")
@@ -247,16 +248,18 @@ def _rework_for(tag: Tag, name: bytes) -> Rework | None:
         return None
     relations = set(tag.get(b"rel").lower().split())
     if tag.name == b"link":
-        use = (
-            Use.ASSET
-            if relations & _DISPLAY_RELATIONS
-            else Use.LINK
-            if relations & _DOCUMENT_RELATIONS
-            else Use.SERVICE
-        )
+        use = _use_of_relations(relations)
     if use is Use.LINK and b"nofollow" in relations:
         use = Use.NOFOLLOW
     return lambda text, replace: replace(text, use, 0)
+
+
+def _use_of_relations(relations: set[bytes]) -> Use:
+    if relations & _DISPLAY_RELATIONS:
+        return Use.ASSET
+    if relations & _DOCUMENT_RELATIONS:
+        return Use.LINK
+    return Use.SERVICE if any(map(_SERVICE_RELATION.fullmatch, relations)) else Use.NOFOLLOW
 
 
 def _looks_like_an_address(value: bytes) -> bool:

@@ -22,7 +22,7 @@ from urllib3 import BaseHTTPResponse, HTTPConnectionPool, HTTPSConnectionPool, P
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import ConnectTimeoutError, NameResolutionError
 
-from crawler.web.addresses import is_public
+from crawler.web.addresses import PrivateAddressError, is_public
 from crawler.web.urls import target_of
 
 # The kernel resends a request for as long as a cut-off machine lives. It must give up before the host's lock lapses.
@@ -30,10 +30,6 @@ RESEND_SECONDS = 4
 _POOLED_ORIGINS = 512
 _POOLED_PER_ORIGIN = 64
 _WATCH_SECONDS = 0.1
-
-
-class PrivateAddressError(Exception):
-    pass
 
 
 class CalledOffError(Exception):

@@ -7,6 +7,7 @@ from enum import IntEnum
 class Use(IntEnum):
     LINK = 0
     NOFOLLOW = 1
+    """A link that its page does not vouch for, or a <link> of a kind that is not known."""
     ASSET = 2
     """Needed to display the page: a style sheet, a script, a font, a frame, a video."""
     IMAGE = 3

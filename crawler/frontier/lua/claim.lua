@@ -65,7 +65,9 @@ local function claim(job, token)
       local entry = load_entry(job, fingerprint)
       local suspect = (entry.extra.losses or 0) >= SUSPECT_AFTER_LOSSES
       job.queued = job.queued - 1
-      if at > now then
+      if job.blocked and job.blocked[name] then
+        conclude(job, fingerprint, entry, url_of(entry.place, name), { outcome = 'blocked' })
+      elseif at > now then
         conclude(job, fingerprint, entry, url_of(entry.place, name), { outcome = 'host-unavailable',
           detail = string.format('the host asks for a wait of %d minutes', (at - now) / 60000) })
       elseif beam_is_full(job, entry) then

@@ -47,6 +47,7 @@ end
 
 -- When the job may next send to the host. A time in the future may be only the time to ask again.
 local function ready_at(job, host)
+  if job.blocked and job.blocked[host.name] then return now end -- to be emptied, not asked
   local delay = delay_for(job, host)
   local free_at = math.max(host.free_at, host.last_end + delay)
   local mine = host.last_job == job.id

@@ -151,6 +151,7 @@ local function status_of(id)
   return {
     id = id, kind = job.kind, title = job.title, state = job.state, reason = job.reason, cause = job.cause,
     schedule = job.schedule, noun = job.noun, notes = job.notes, faulted = job.faulted, owner = job.owner,
+    revision = job.revision, max_pages = job.max_pages,
     created = job.created / 1000, ended = job.ended and job.ended / 1000, seconds = elapsed(job) / 1000,
     goal = job.goal, results = job.results, requests = job.requests, pages = job.pages, leased = job.leased,
     queued = job.queued + job.delayed, detached = not job.attached_until,
@@ -161,7 +162,8 @@ end
 
 -- One JSON text for each job that still exists.
 function op.status(args)
-  local ids = args.jobs or call('ZREVRANGE', args.schedule and schedule_key(args.schedule) .. ':runs' or JOBS, 0, args.limit - 1)
+  local ids = args.jobs or call('ZREVRANGE', args.schedule and schedule_key(args.schedule) .. ':runs' or JOBS, args.offset,
+    args.offset + args.limit - 1)
   local found = {}
   for _, id in ipairs(ids) do
     local status = status_of(id)

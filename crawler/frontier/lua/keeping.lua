@@ -60,7 +60,8 @@ function op.keep(args)
   take_from_keeper(job, args)
   save(job)
   return cjson.encode({ over = is_over(job), paused = job.state == 'paused', preparing = job.preparing,
-    closing = job.closing, drained = job.parcels == 0 and job.leased == 0, roots = job.roots })
+    closing = job.closing, drained = job.parcels == 0 and job.leased == 0, roots = job.roots,
+    revision = job.revision })
 end
 
 -- The running jobs that write to this data folder's machine and that no command watches.

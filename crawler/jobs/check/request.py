@@ -38,6 +38,7 @@ class Check(Crawl[Problem]):
     kind: ClassVar[str] = "check"
     noun: ClassVar[str] = "problem"
     result_type: ClassVar[type] = Problem
+    steerable: ClassVar[tuple[str, ...]] = (*Crawl.steerable, "seeds")
 
     seeds: Sequence[str] = field(default=(), repr=False)
     _: KW_ONLY

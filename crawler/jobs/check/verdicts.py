@@ -14,6 +14,7 @@ _REASONS = {
     Outcome.REDIRECT_LOOP: "redirect loop",
     Outcome.BAD_REDIRECT: "redirect without a usable Location",
     Outcome.TIMED_OUT: "timed out",
+    Outcome.BLOCKED: "its host was blocked during the check",
     Outcome.ROBOTS_DISALLOWED: "blocked by robots.txt",
     Outcome.PRIVATE_ADDRESS: "private address; --allow-private checks it",
 }

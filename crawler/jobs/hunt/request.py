@@ -56,6 +56,7 @@ class Hunt(Crawl[Hit]):
     kind: ClassVar[str] = "hunt"
     noun: ClassVar[str] = "hit"
     result_type: ClassVar[type] = Hit
+    steerable: ClassVar[tuple[str, ...]] = (*Crawl.steerable, "seeds", "hints", "goal", "strategy")
 
     query: str = ""
     seeds: Sequence[str] = field(default=(), repr=False)

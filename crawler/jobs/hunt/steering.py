@@ -88,19 +88,22 @@ class Steering:
         tenths = [note[0] if note else round(10 * credit_new) for note in known]
         for appraisal in filter(None, (credits, *(appraise(links) for appraise in self._appraisers))):
             tenths = [max(had, round(10 * appraisal.get(link.url, 0))) for had, link in zip(tenths, links, strict=True)]
-        priorities = [
-            None if priority is None else priority - credit / 10
-            for priority, credit in zip(ranking.priorities, tenths, strict=True)
-        ]
-        notes = [bytes((credit,)) + note for credit, note in zip(tenths, ranking.notes, strict=True)]
-        return Ranking(priorities, notes=notes), known
+        return _credited(ranking, tenths), known
+
+    def rank_again(self, scene: Scene, known: Sequence[bytes], lessons: bytes) -> Ranking:
+        """For links that are already waiting, given their stored notes."""
+        ranking = self._navigator.rank(scene, scene.links, Memory([note[1:] for note in known], (), lessons))
+        return _credited(ranking, [note[0] if note else 0 for note in known]) if ranking.notes else ranking
+
+    def reasons(self, note: bytes, lessons: bytes) -> tuple[float, tuple[str, ...]]:
+        """The heuristic of a link with this stored note, and what made it."""
+        heuristic, reasons = self._navigator.explain(note[1:], lessons)
+        speaker = "its meaning" if self._hunt.about else "its file type" if self._hunt.types else "a seeder"
+        return heuristic, (*[f"{speaker} takes off {note[0] / 10:g}"] * bool(note[0]), *reasons)
 
     def explain(self, visit: Visit) -> None:
         note, lessons = bytes.fromhex(visit.lease.note), visit.frontier.recall(())[1]
-        heuristic, reasons = self._navigator.explain(note[1:], lessons)
-        speaker = "its meaning" if self._hunt.about else "its file type" if self._hunt.types else "a seeder"
-        visit.record.heuristic = heuristic
-        visit.record.reasons = (*[f"{speaker} takes off {note[0] / 10:g}"] * bool(note[0]), *reasons)
+        visit.record.heuristic, visit.record.reasons = self.reasons(note, lessons)
 
     def _beyond_breadth(self, visit: Visit, priorities: Sequence[float | None], matched: bool) -> set[int]:
         if self._hunt.temperament is None:
@@ -111,6 +114,15 @@ class Steering:
 
     def _toll(self, url: str) -> float:
         return FOREIGN_TLD_COST if self._preferred and not host_of(url).endswith(self._preferred) else 0.0
+
+
+def _credited(ranking: Ranking, tenths: Sequence[int]) -> Ranking:
+    priorities = [
+        None if priority is None else priority - credit / 10
+        for priority, credit in zip(ranking.priorities, tenths, strict=True)
+    ]
+    notes = [bytes((credit,)) + note for credit, note in zip(tenths, ranking.notes, strict=True)]
+    return Ranking(priorities, notes=notes)
 
 
 def _route_in(note: bytes) -> bytes:

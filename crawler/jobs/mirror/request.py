@@ -30,6 +30,7 @@ class Mirror(Crawl[SavedFile]):
     kind: ClassVar[str] = "mirror"
     noun: ClassVar[str] = "file"
     result_type: ClassVar[type] = SavedFile
+    steerable: ClassVar[tuple[str, ...]] = (*Crawl.steerable, "seeds")
     largest_body: ClassVar[int] = 1 << 40
 
     seeds: Sequence[str] = field(default=(), repr=False)
