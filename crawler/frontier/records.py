@@ -119,6 +119,8 @@ class Finding(Struct):
     data: str
     identities: list[str]
     """A result that shares any of these with an earlier one is a repeat. The first also names it across runs."""
+    page: int = 0
+    """From a keeper: the number of the page whose result this is, to be recorded as if its reader had found it."""
 
 
 class Report(Struct, omit_defaults=True):

@@ -43,6 +43,10 @@ class Desk:
         """A result whose identity the job has had before is dropped, so that a replay repeats nothing."""
         self.pending.results.append(Finding(msgspec.json.encode(result).decode(), [digest(identity)]))
 
+    def found_on(self, page: int, result: object, identities: Sequence[str]) -> None:
+        """Like a reader's result, it is stored with its page's number and path, and whether it is new."""
+        self.pending.results.append(Finding(msgspec.json.encode(result).decode(), list(map(digest, identities)), page))
+
     def follow(
         self, page: PageRecord, urls: Iterable[str], priority: float, beside: bool = False, carry: float = 0.0
     ) -> None:

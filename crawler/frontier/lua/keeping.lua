@@ -24,7 +24,9 @@ local function take_from_keeper(job, args)
     wake_coordinator()
   end
   for _, result in ipairs(args.results or {}) do
-    if not (job.goal and job.results >= job.goal) and not is_repeat(job, result) then
+    if result.page > 0 then
+      record_results(job, { result }, result.page)
+    elseif not (job.goal and job.results >= job.goal) and not is_repeat(job, result) then
       job.results, job.last_result = job.results + 1, job.pages
       call('XADD', job.prefix .. 'results', '*', 'data', result.data, 'context', '{}')
     end
@@ -46,7 +48,7 @@ local function take_from_keeper(job, args)
   if trimmed > 0 then job.parcels, job.backlog = job.parcels - trimmed, job.backlog - args.bytes end
   if args.ending then
     job.notes, job.faulted = args.ending.notes, args.ending.faulted
-    finish(job, job.closing)
+    finish(job, job.goal and job.results >= job.goal and 'goal' or job.closing)
   else
     settle(job)
   end
