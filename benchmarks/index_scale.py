@@ -49,9 +49,8 @@ def generate(root):
         links = " ".join(f'<a href="{href}">{text.pop()}</a>' for href in [*below, *anywhere])
         title = " ".join(text[:4])
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(
-            f'<title>{title}</title><div>{menu}</div><h1>{title}</h1><p>{" ".join(text[4:])}<p>{links} <a href="./">up</a>'
-        )
+        body = f'<div>{menu}</div><h1>{title}</h1><p>{" ".join(text[4:])}<p>{links} <a href="./">up</a>'
+        path.write_text(f"<title>{title}</title>{body}")
 
     write(root / "index.html", [f"{top}/" for top in range(SHAPE[0])])
     for top in range(SHAPE[0]):
@@ -76,6 +75,7 @@ def crawl(web, site, command, seeds):
                     )
                 time.sleep(0.2)
         seconds = time.monotonic() - started
+        assert process.returncode in (0, 1), f"{command[0]} failed"
     pages = sum(request.status == 200 for request in web.requests(site))
     return pages / seconds, [max(quarter) for quarter in np.array_split(sizes, 4)]
 
@@ -85,7 +85,7 @@ def build(site, folder, db):
     if site == "generated" and not root.exists():
         generate(root)
     with realweb.serving({site: root}) as web:
-        # A third of Rust's pages are stubs at former addresses, to which nothing links.
+        # Many of Rust's pages are stubs at former addresses, to which nothing links.
         paths = [path.relative_to(root) for path in root.rglob("*.html")] if site == "rust-doc" else []
         (seeds := folder / "seeds.txt").write_text(
             "\n".join([web.seeds[site], *(f"{web.origins[site]}/{path}" for path in paths)])

@@ -36,6 +36,7 @@ Examples:
 @flag("--distinct-sites", help="Take one hit from each site, so that the goal counts sites")
 @repeated("--hint", "hints", metavar="TEXT", help="Words that lead the way but need not be on the page")
 @flag("--ignore-case", "-i", help="Ignore case in terms with capitals too")
+@flag("--no-side", help="Let > follow only links that lead down")
 @click.option(
     "--strategy",
     type=click.Choice(STRATEGY_NAMES, case_sensitive=False),
@@ -65,7 +66,8 @@ def hunt(query: str | None, seeds: tuple[str, ...], **options: Any) -> int:
     """Find the pages that match QUERY, starting from each SEED.
 
     QUERY has words (all must appear), "phrases", OR, NOT, (parentheses), prefix* and /regex/. A term with a capital
-    letter is case-sensitive. A SEED is a URL, a bare domain or a folder; - reads a list from standard input.
+    letter is case-sensitive. In 'a > b', a page with b must lie under or beside one with a. A SEED is a URL, a bare
+    domain or a folder; - reads a list from standard input.
     """
     from crawler.cli.launch import Launch
     from crawler.jobs.hunt.request import Hunt

@@ -11,7 +11,7 @@ from crawler.corpus.graph import Graph, Mask, Numbers
 from crawler.corpus.results import SearchHit, SearchResults
 from crawler.corpus.scoring import Candidates
 from crawler.corpus.spelling import respelled
-from crawler.corpus.walks import Hop, Leg, Walk, Waypoint, hops, score_of, walk
+from crawler.corpus.walks import Hop, Leg, Walk, Waypoint, dead_end_of, hops, score_of, walk
 from crawler.errors import QueryError
 from crawler.guidance.matching import REGEX_SECONDS, Match, Matcher
 from crawler.guidance.query import stages
@@ -131,13 +131,14 @@ class Inquiry:
         if len(self._steps) == 1:
             absent = ", ".join(term.text + "*" * term.prefix for term in self._steps[0].absent)
             return f"no page has {absent}" if absent else "no page matches" + " within the filters" * filtered
-        for number, (stage, step) in enumerate(zip(self._stages, self._steps, strict=True), 1):
-            if not any(self._confirms(step, page) for page in np.flatnonzero(step.possible).tolist()):
-                return f"step {number}, {stage.text}, matches no page"
+        matched = (
+            any(self._confirms(step, page) for page in np.flatnonzero(step.possible).tolist()) for step in self._steps
+        )
         number = dead_end or len(self._steps)
-        where = " within the filters" * (filtered and number == len(self._steps))
-        earlier, stage = self._stages[number - 2 : number]
-        return f"step {number}, {stage.text}, matches no page{where} that can be reached from {earlier.text}"
+        problem = dead_end_of(self._stages, matched, number)
+        return problem + ", within the filters" * (
+            filtered and number == len(self._steps) and all(step.possible.any() for step in self._steps)
+        )
 
 
 def _ascending(costs: Numbers, expected: int) -> Iterator[int]:

@@ -31,6 +31,17 @@ class Postings(NamedTuple):
     scores: NDArray[np.float16]
 
 
+def selected(atlas: Atlas, query: str, *parameters: str) -> NDArray[np.int32]:
+    """The numbers in a `group_concat`, which is several times as fast as fetching rows."""
+    return np.fromstring(atlas.value(query, *parameters) or "", np.int32, sep=",")
+
+
+def with_text(atlas: Atlas) -> Mask:
+    pages = np.zeros(atlas.size(), bool)
+    pages[selected(atlas, "SELECT group_concat(id) FROM pages WHERE digest")] = True
+    return pages
+
+
 def postings(atlas: Atlas, phrase: str) -> Postings:
     """`phrase` is in FTS5's syntax."""
     total = atlas.state("pages")
@@ -94,8 +105,19 @@ class Candidates:
         return having, having if decided else nothing
 
     def _postings(self, tokens: list[str], prefix: bool) -> Postings:
-        phrase = " ".join(tokens)
-        query = "SELECT pages, scores FROM common_words WHERE word = ?"
-        if not prefix and (row := self._atlas.database.execute(query, [phrase]).fetchone()):
-            return Postings(np.frombuffer(row[0], STORED), np.frombuffer(row[1], SCORE))
-        return postings(self._atlas, f'"{phrase}"' + "*" * prefix)
+        phrase = '"{}"'.format(" ".join(tokens)) + "*" * prefix
+        ready = [] if prefix else list(filter(None, map(self._ready, dict.fromkeys(tokens))))
+        if len(ready) < len(set(tokens)):
+            return postings(self._atlas, phrase)
+        if len(tokens) == 1:
+            return ready[0]
+        # Ranking a phrase takes FTS5 thrice as long as finding it, so one made of common words gets their scores.
+        pages = selected(self._atlas, "SELECT group_concat(rowid) FROM body WHERE body MATCH ?", phrase)
+        scores = np.zeros_like(self.scores)
+        for word in ready:
+            scores[word.pages] += word.scores
+        return Postings(pages, scores[pages].astype(SCORE))
+
+    def _ready(self, word: str) -> Postings | None:
+        row = self._atlas.database.execute("SELECT pages, scores FROM common_words WHERE word = ?", [word]).fetchone()
+        return Postings(np.frombuffer(row[0], STORED), np.frombuffer(row[1], SCORE)) if row else None

@@ -13,6 +13,7 @@ from crawler.corpus.formats import INDEX, Location, index_path, indexes_folder
 from crawler.corpus.graph import CONCEPT_KINDS, KINDS, STORED, Graph, Mask
 from crawler.corpus.inquiry import Inquiry
 from crawler.corpus.results import IndexInfo, SearchResults
+from crawler.corpus.scoring import selected, with_text
 from crawler.corpus.walks import Walk
 from crawler.errors import UsageError, WebHunterError
 from crawler.guidance.query import MAX_WITHIN
@@ -121,12 +122,7 @@ class Searcher:
     def _with_text(self, size: int) -> Mask:
         if stored := self._atlas.value("SELECT data FROM arrays WHERE name = 'with_text'"):
             return np.unpackbits(np.frombuffer(stored, np.uint8), count=size).astype(bool)
-        return self._selected(size, "SELECT group_concat(id) FROM pages WHERE digest")
-
-    def _selected(self, size: int, query: str, *parameters: str) -> Mask:
-        chosen = np.zeros(size, bool)
-        chosen[np.fromstring(self._atlas.value(query, *parameters) or "", np.int64, sep=",")] = True
-        return chosen
+        return with_text(self._atlas)
 
     def _hosts(self) -> Iterator[str]:
         after = ""
@@ -148,7 +144,7 @@ class Searcher:
                 raise UsageError(f"the index has no pages of {name}")
             query = "SELECT group_concat(id) FROM urls WHERE url >= ?1 AND url < ?1 || char(127)"
             for start in (f"{scheme}://{host}/{path}" for host in hosts for scheme in ("http", "https")):
-                allowed |= self._selected(size, query, start)
+                allowed[selected(self._atlas, query, start)] = True
         return allowed
 
     def _page_at(self, typed: str, graph: Graph) -> int:

@@ -5,7 +5,7 @@ link. Whole frontiers move at once, so the work follows the links that are reach
 """
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crawler.corpus.graph import KINDS, Graph, Kind, Mask, Numbers
+from crawler.guidance.query import Stage
 
 Scores = NDArray[np.float32]
 
@@ -138,6 +139,15 @@ def walk(graph: Graph, legs: Sequence[Leg], side: bool) -> tuple[Walk, int]:
         if not len(routes.front.pages):
             return routes, step
     return routes, 0
+
+
+def dead_end_of(stages: Sequence[Stage], matched: Iterable[object], number: int) -> str:
+    """Why a path has no results. `matched` says of each step whether any page matches it."""
+    for position, (stage, found) in enumerate(zip(stages, matched, strict=True), 1):
+        if not found:
+            return f"step {position}, {stage.text}, matches no page"
+    earlier, stage = stages[number - 2 : number]
+    return f"step {number}, {stage.text}, matches no page that can be reached from {earlier.text}"
 
 
 def score_of(cost: int, steps: int) -> float:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
@@ -179,7 +180,7 @@ def _snippet(text: str, by_term: list[list[Span]], title_end: int) -> tuple[str,
 
     def merit(start: int) -> tuple[int, bool]:
         end = start + SNIPPET_LENGTH - lead
-        return sum(any(start <= at < end for at, _ in spans) for spans in by_term), start >= title_end
+        return sum(bisect_left(each, (start,)) < bisect_left(each, (end,)) for each in by_term), start >= title_end
 
     focus = max((start for start, _ in spans[:_OCCURRENCES_COUNTED]), key=merit, default=0)
     start = max(focus - lead, title_end if focus >= title_end else 0)

@@ -1,5 +1,8 @@
 """What a hunt does with each page: judge it, and hand its links to the steering."""
 
+from copy import copy
+from typing import Any
+
 from crawler.frontier.records import Lease
 from crawler.guidance.matching import Match
 from crawler.jobs.hunt import extraction
@@ -8,15 +11,15 @@ from crawler.jobs.hunt.request import Hunt
 from crawler.jobs.hunt.seeders.leads import Source
 from crawler.jobs.hunt.seeding import Seeding
 from crawler.jobs.hunt.steering import Appraiser, Steering
+from crawler.jobs.reading import links_on, page_in, wishes_of
 from crawler.jobs.visit import Reader, Visit
-from crawler.web.documents import UnreadableError, has_text, may_have_text, page_of
+from crawler.web.documents import has_text, may_have_text
 from crawler.web.folders import LISTING
 from crawler.web.links import Link
 from crawler.web.outcomes import Outcome, Skip
-from crawler.web.page import MAX_NESTING, Page
-from crawler.web.robots import AGENT, directives
+from crawler.web.page import Page
 from crawler.web.scope import site_of
-from crawler.web.urls import canonical, is_web
+from crawler.web.urls import canonical, digest, is_web
 
 _SOURCES = {source.value: source for source in Source}
 
@@ -33,6 +36,12 @@ class HuntReader(Reader[Hunt]):
 
             self._meaning = Meaning(hunt.about, hunt.model, hunt.closeness)
         appraisers: list[Appraiser] = [each.appraise for each in (self._types, self._meaning) if each]
+        self._scout = None
+        if hunt.kept:
+            from crawler.jobs.hunt.paths import PathScout
+
+            self._scout, hunt = PathScout(hunt), copy(hunt)
+            hunt.hints = hunt.waypoints()
         self._steering = Steering(hunt, self._guide, appraisers)
         self._seeding = Seeding(hunt, self._guide, self._steering)
 
@@ -61,28 +70,17 @@ class HuntReader(Reader[Hunt]):
             if self._types and self._types.covers(response.url, response.media_type):
                 record.outcome, record.detail = Outcome.FETCHED, "headers only"
                 self._read_page(visit, Page.from_text(response.url, ""))
-        else:
-            try:
-                self._read_page(visit, page_of(response))
-            except UnreadableError as error:
-                record.outcome, record.detail, visit.report.read = Outcome.UNREADABLE, str(error), False
+        elif page := page_in(visit):
+            self._read_page(visit, page)
 
     def _read_page(self, visit: Visit, page: Page) -> None:
-        asked = directives([*visit.response.headers.getlist("X-Robots-Tag"), *page.robots_directives(AGENT)])
-        on_the_web = is_web(page.url)
-        if page.too_deep:
-            visit.record.outcome = Outcome.TOO_NESTED
-            visit.record.detail = f"read only as far as its tags nest {MAX_NESTING:,} deep"
-        if hidden := asked.noindex and on_the_web:
-            visit.record.outcome = Outcome.NOINDEX
-        matched = not hidden and self._judge(visit, page)
-        if not on_the_web:
+        asked = wishes_of(visit, page)
+        hit = None if asked.noindex else self._judge(visit, page)
+        if (matched := hit is not None) and not self._scout:
+            visit.found(hit, self._identities(page))
+        if not is_web(page.url):
             return
-        every_link, malformed = page.links()
-        for href in malformed:
-            visit.skip(href, Skip.MALFORMED)
-        if visit.lease.depth == 0:
-            visit.widen_scope([link.url for link in every_link if link.elements[0].tag == "meta"])
+        every_link = links_on(visit, page)
         links = every_link
         if self._types:
             links = list({link.url: link for link in (*self._types.embedded_in(page), *links)}.values())
@@ -90,26 +88,31 @@ class HuntReader(Reader[Hunt]):
                 if not self._types.could_match(link):
                     visit.skip(link.url, Skip.PRUNED)
             links = list(filter(self._types.could_match, links))
-        self._steering.steer(visit, page, every_link, visit.open_links(page, links, asked.nofollow), matched)
+        links, credits = visit.open_links(page, links, asked.nofollow), None
+        if self._scout:
+            hit = hit and hit | {"identities": list(map(digest, self._identities(page)))}
+            sighting = self._scout.report(visit, page, every_link, asked, hit)
+            credits = self._scout.credits(page.url, sighting, int(visit.lease.note[:2] or "0", 16) / 10, links)
+        self._steering.steer(visit, page, every_link, links, matched, credits)
         if self.crawl.uses_seeders and not asked.nofollow:
             self._seeding.discover(visit, page, matched)
 
-    def _judge(self, visit: Visit, page: Page) -> bool:
+    def _judge(self, visit: Visit, page: Page) -> dict[str, Any] | None:
         try:
             match = self._match(visit, page)
         except TimeoutError:
             visit.record.outcome = Outcome.REGEX_TIMED_OUT
-            return False
+            return None
         if match is None:
-            return False
+            return None
         try:
             fields = extraction.extract(page, self._xpaths) if self._xpaths else {}
         except ValueError as error:
             # XPath checks a predicate only when it has an element to try it on.
             visit.frontier.fail(f"bad --extract selector: {error}"[:300])
-            return False
+            return None
         hunt = self.crawl
-        hit = {
+        return {
             "url": page.url,
             "title": page.title or file_name(page.url),
             "snippet": match.snippet,
@@ -118,9 +121,10 @@ class HuntReader(Reader[Hunt]):
             "fields": fields,
             "content": extraction.content(page, hunt.content) if hunt.content else None,
         }
-        sameness = f"site {site_of(page.url)}" if hunt.distinct_sites else f"text {page.text or page.url}"
-        visit.found(hit, [canonical(page.url), sameness])
-        return True
+
+    def _identities(self, page: Page) -> list[str]:
+        sameness = f"site {site_of(page.url)}" if self.crawl.distinct_sites else f"text {page.text or page.url}"
+        return [canonical(page.url), sameness]
 
     def _match(self, visit: Visit, page: Page) -> Match | None:
         if self._types:

@@ -9,7 +9,7 @@ from msgspec import Meta
 from crawler.errors import UsageError
 from crawler.frontier.records import FIRST, Extra, JobStatus, Offer, PageRecord, Plan, offer
 from crawler.guidance.matching import Matcher, content_words, snippet_parts, words_of
-from crawler.guidance.query import MAX_LENGTH, Words
+from crawler.guidance.query import MAX_LENGTH, Stage, Words, stages
 from crawler.guidance.strategies import STRATEGIES
 from crawler.jobs.crawl import Count, Crawl, from_settings, parse_seeds
 from crawler.jobs.hunt.extraction import ContentFormat, xpath_of
@@ -65,6 +65,7 @@ class Hunt(Crawl[Hit]):
     distinct_sites: bool = False
     hints: Sequence[str] = ()
     ignore_case: bool = False
+    no_side: bool = False
     strategy: str = "astar"
     beam_width: Count = 10
     temperament: Temperament | None = None
@@ -84,7 +85,11 @@ class Hunt(Crawl[Hit]):
             raise UsageError(f"goal must be a number above 0, or all; not {self.goal!r}")
         self.goal = "all" if goal == "all" else int(goal)
         super().__post_init__()
-        self.matcher()
+        self._is_path = len(self.stages()) > 1
+        for stage in self.stages():
+            Matcher(stage.text)
+        if self.kept and (self.about or self.types):
+            raise UsageError("a query with > cannot be combined with about or type")
         if sum(map(len, self.hints)) > MAX_LENGTH:
             raise UsageError(f"the hints may have {MAX_LENGTH:,} characters in all")
         if self.strategy not in STRATEGIES:
@@ -101,13 +106,30 @@ class Hunt(Crawl[Hit]):
             self.searxng = service.url
 
     @property
+    def kept(self) -> bool:
+        """A path's hits are found by a keeper, which sees the whole graph."""
+        return self._is_path
+
+    @property
     def uses_seeders(self) -> bool:
         """A sitemap would put every page one link from the seed, and the uninformed strategies have a fixed order."""
-        return not self.links_only and self.depth is None and STRATEGIES[self.strategy].informed
+        return not (self.links_only or self._is_path) and self.depth is None and STRATEGIES[self.strategy].informed
+
+    def stages(self) -> list[Stage]:
+        return stages("*" if self.about and not self.query else self.query)
 
     def matcher(self) -> Matcher:
-        """What a hit must satisfy."""
-        return Matcher("*" if self.about and not self.query else self.query, self.ignore_case)
+        """What a hit's own page must satisfy."""
+        return Matcher(self.stages()[-1].text, self.ignore_case)
+
+    def waypoints(self) -> list[str]:
+        """The hints, then the words of each step before the last."""
+        earlier = (Matcher(stage.text).phrases for stage in self.stages()[:-1])
+        return [*self.hints, *(" ".join(word for phrase in phrases for word in phrase) for phrases in earlier)]
+
+    def result(self, stored: Mapping[str, Any]) -> Hit:
+        """The path of a path's hit is the one that answers the query, not the one by which the hunt came."""
+        return super().result({**stored, "path": stored.get("route", stored["path"])})
 
     def guide(self) -> Matcher:
         """What links are chosen by."""
@@ -121,6 +143,8 @@ class Hunt(Crawl[Hit]):
         if not self.seeds and not (self.searxng and self.search_words() and not self.links_only):
             raise UsageError("a hunt needs a seed (a page or a folder to start from), or a SearXNG address and words")
         folders = {typed: folder for typed in self.seeds if (folder := local_seed(typed))}
+        if folders and self.kept:
+            raise UsageError("a query with > follows links, so its seeds must be web pages")
         return [*folders.values(), *parse_seeds([typed for typed in self.seeds if typed not in folders])]
 
     def searxng_offer(self, page: int) -> Offer:

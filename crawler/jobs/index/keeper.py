@@ -37,7 +37,7 @@ class IndexKeeper(Keeper[Index]):
         self._database = self._open.enter_context(writing(self._path, INDEX))
         self._index = Writer(self._database)
         self._charting = Pacer(share=0.05)
-        self._recalled = False
+        self._recalled = self._is_behind = False
         self._offered = bytearray(self._index.size())
 
     def validators(self) -> Iterable[tuple[str, str]]:
@@ -49,14 +49,15 @@ class IndexKeeper(Keeper[Index]):
         if seed and not self._recalled and self.crawl.depth is None:
             self._recall_all(seed)
         with self._database:
-            # FTS5 writes out what it holds whenever a row's number is lower than the last.
-            for number, parcel in sorted(
-                ((self._index.number(each.page.url), each) for each in parcels), key=lambda each: each[0]
-            ):
-                self._take(number, parcel)
+            for parcel in parcels:
+                self._take(self._index.number(parcel.page.url), parcel)
             self._index.end_batch()
-            if self._index.state("unpolished"):
-                self._charting.run(lambda: chart(self._index))
+        self._is_behind = bool(self._index.state("unpolished"))
+        self.wait()
+
+    def wait(self) -> None:
+        if self._is_behind:
+            self._charting.run(self._chart)
 
     def finish(self, reason: str) -> Ending:
         with self._database:
@@ -69,6 +70,11 @@ class IndexKeeper(Keeper[Index]):
 
     def close(self) -> None:
         self._open.close()
+
+    def _chart(self) -> None:
+        self._is_behind = False
+        with self._database:
+            chart(self._index)
 
     def _take(self, number: int, parcel: Parcel) -> None:
         page, index = parcel.page, self._index

@@ -35,7 +35,7 @@ class Outline(msgspec.Struct, array_like=True):
 
 
 def outline_of(visit: Visit, page: Page, links: Sequence[Link], noindex: bool) -> Outline:
-    """Call it after `open_links`, which finds the traps. `links` is empty for a page that says nofollow."""
+    """Also queues the canonical page. Call it after `open_links`, which finds the traps."""
     traps = set(visit.report.skipped.get(Skip.TRAP, ()))
     kept = [
         link
@@ -44,6 +44,10 @@ def outline_of(visit: Visit, page: Page, links: Sequence[Link], noindex: bool) -
     ]
     in_menu = {element for menu in _menus(page.root) for element in menu.iter("a")}
     preferred = _other_page(page, chain(_in_link_header(visit), _related(page, "canonical", "link")))
+    if preferred and visit.bounds.refusal(preferred):
+        preferred = ""
+    elif preferred:
+        visit.require(preferred, visit.lease.depth + 1, beside=True)
     ups = chain(_related(page, "up", "link"), _marked_up(kept), _breadcrumbs(page))
     return Outline(
         "" if noindex else page.title,
@@ -53,7 +57,7 @@ def outline_of(visit: Visit, page: Page, links: Sequence[Link], noindex: bool) -
         [link.anchor for link in kept],
         [position for position, link in enumerate(kept) if in_menu.issuperset(link.elements)] if in_menu else [],
         _other_page(page, ups),
-        "" if not preferred or visit.bounds.refusal(preferred) else preferred,
+        preferred,
     )
 
 

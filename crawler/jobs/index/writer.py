@@ -1,4 +1,4 @@
-"""Changes to an index. Each method is called within a transaction, and leaves every table in step with the others."""
+"""Changes to an index. A transaction holds a batch of them, then `end_batch`, which brings the tables into step."""
 
 import sqlite3
 import time
@@ -9,7 +9,7 @@ import numpy as np
 
 from crawler.corpus.atlas import Atlas
 from crawler.corpus.charting import chart
-from crawler.corpus.scoring import postings
+from crawler.corpus.scoring import postings, with_text
 from crawler.corpus.spelling import LONGEST_WORD
 from crawler.corpus.tokens import prepared
 from crawler.jobs.index.reader import Entry
@@ -26,7 +26,8 @@ class Writer(Atlas):
         database.execute("PRAGMA wal_autocheckpoint = 8000")
         database.execute("PRAGMA journal_size_limit = 64000000")
         self._anchor_uses: Counter[tuple[int, str]] = Counter()
-        self._added = 0
+        self._unwritten: dict[int, Entry] = {}
+        self._removed = 0
         self._changed = False
 
     def add(self, page: int, url: str, entry: Entry) -> None:
@@ -35,20 +36,17 @@ class Writer(Atlas):
         self._anchor_uses.update(link for link in zip(targets, entry.outline.anchors, strict=True) if link[0] != page)
         self._changed = True
         if entry.outline.digest:
-            self.database.execute("INSERT INTO texts VALUES (?, ?)", (page, entry.packed_text))
-            self.database.execute("INSERT INTO body (rowid, text) VALUES (?, ?)", (page, entry.words))
-            labels = (page, prepared(entry.outline.title), entry.headings, self._anchors_to(page))
-            self.database.execute("INSERT INTO labels (rowid, title, headings, anchors) VALUES (?, ?, ?, ?)", labels)
-            self._added += 1
+            self._unwritten[page] = entry
 
     def remove(self, page: int) -> None:
+        self._unwritten.pop(page, None)
         self._anchor_uses.subtract(link for link in self.links(page) if link[0] != page)
         if packed := self.value("SELECT text FROM texts WHERE id = ?", page):
             words = prepared(zlib.decompress(packed).decode())
             self.database.execute("INSERT INTO body (body, rowid, text) VALUES ('delete', ?, ?)", (page, words))
             self.database.execute("DELETE FROM labels WHERE rowid = ?", [page])
             self.database.execute("DELETE FROM texts WHERE id = ?", [page])
-            self._added -= 1
+            self._removed += 1
         before = self.database.total_changes
         self.drop(page)
         self._changed |= self.database.total_changes != before
@@ -64,13 +62,20 @@ class Writer(Atlas):
             "INSERT INTO anchors VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET uses = uses + excluded.uses",
             sorted((target, text, uses) for (target, text), uses in self._anchor_uses.items() if text and uses),
         )
+        # In order, since FTS5 writes out what it holds whenever a row's number is lower than the last.
+        for page, entry in sorted(self._unwritten.items()):
+            self.database.execute("INSERT INTO texts VALUES (?, ?)", (page, entry.packed_text))
+            self.database.execute("INSERT INTO body (rowid, text) VALUES (?, ?)", (page, entry.words))
+            labels = (page, prepared(entry.outline.title), entry.headings, self._anchors_to(page))
+            self.database.execute("INSERT INTO labels (rowid, title, headings, anchors) VALUES (?, ?, ?, ?)", labels)
+        self.database.executemany("DELETE FROM relabel WHERE id = ?", zip(self._unwritten))
         if self._changed:
-            self.set_state("pages", self.state("pages") + self._added)
+            self.set_state("pages", self.state("pages") + len(self._unwritten) - self._removed)
             self.set_state("unpolished", True)
             self.database.execute("DELETE FROM common_words")
             self.database.execute("DELETE FROM arrays WHERE name = 'with_text'")
         self.set_state("revision", self.state("revision") + 1)
-        self._anchor_uses, self._added, self._changed = Counter(), 0, False
+        self._anchor_uses, self._unwritten, self._removed, self._changed = Counter(), {}, 0, False
 
     def polish(self) -> None:
         """At the end of a run: the graph, late anchor text, the vocabulary and the scores of common words."""
@@ -78,11 +83,9 @@ class Writer(Atlas):
             chart(self)
             self._relabel()
             self._count_words()
-            with_text = np.zeros(self.size(), bool)
-            with_text[
-                np.fromiter((page for (page,) in self.database.execute("SELECT id FROM pages WHERE digest")), int)
-            ] = True
-            self.database.execute("REPLACE INTO arrays VALUES ('with_text', ?)", [np.packbits(with_text).tobytes()])
+            self.database.execute(
+                "REPLACE INTO arrays VALUES ('with_text', ?)", [np.packbits(with_text(self)).tobytes()]
+            )
             self.set_state("unpolished", False)
         self.set_state("updated", time.time())
 
