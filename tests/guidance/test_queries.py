@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from crawler import QueryError
 from crawler.guidance import matching
 from crawler.guidance.matching import Matcher
+from crawler.guidance.query import stages
 from crawler.web.page import Page
 
 
@@ -130,3 +131,33 @@ def test_any_text_is_a_query_or_a_clear_error(query, markup):
         assert "query" in str(error)
     else:
         assert found is None or all(0 <= start < end <= len(found.snippet) for start, end in found.highlights)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ('a b > "c > d" OR e', [("a b", None), ('"c > d" OR e', None)]),
+        ('"a">"b" >3 (c) >d', [('"a"', None), ('"b"', None), ("(c)", 3), ("d", None)]),
+        ("a > 3 b", [("a", None), ("3 b", None)]),
+        ("a->b Vec<T> >= >>> /a > b/", [("a->b Vec<T> >= >>> /a > b/", None)]),
+    ],
+)
+def test_a_path_is_split_into_steps(query, expected):
+    assert [(stage.text, stage.within) for stage in stages(query)] == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "problem"),
+    [
+        ("> a", "needs a term before it"),
+        ("a > > b", "needs a term before it"),
+        ("a >2", "needs a term after it"),
+        ("(a > b)", "inside parentheses"),
+        ("a >0 b", "from 1 to 20"),
+        ("a >21 b", "from 1 to 20"),
+        ("a > " * 8 + "a", "at most 8 steps"),
+    ],
+)
+def test_a_bad_path_is_refused(query, problem):
+    with pytest.raises(QueryError, match=problem):
+        stages(query)
