@@ -22,7 +22,6 @@ from crawler.web.robots import Directives
 # A link's credit, in tenths. The frontier keeps the highest that a link has been given, so when its turn comes the
 # credit also tells how far the best route to it has got.
 _FOR_A_STEP = 30
-_FOR_NAMING_THE_NEXT = 20
 _FOR_A_SIDE_LINK_LEFT = 5
 
 
@@ -36,13 +35,13 @@ class Sighting(msgspec.Struct, array_like=True):
 class PathScout:
     def __init__(self, hunt: Hunt) -> None:
         self._stages, self._side = hunt.stages(), not hunt.no_side
-        self._matchers = [Matcher(stage.text, hunt.ignore_case) for stage in self._stages]
+        self._matchers = [Matcher(stage.text, hunt.ignore_case) for stage in self._stages[:-1]]
 
     def report(
         self, visit: Visit, page: Page, links: Sequence[Link], asked: Directives, hit: dict[str, Any] | None
     ) -> Sighting:
         """`hit` is what the page gives if it matches the last step."""
-        scores = [None if asked.noindex else _score(visit, page, matcher) for matcher in self._matchers[:-1]]
+        scores = [None if asked.noindex else _score(visit, page, matcher) for matcher in self._matchers]
         outline = outline_of(visit, page, () if asked.nofollow else links, asked.noindex)
         visit.send(sighting := Sighting(outline, [*scores, hit["score"] if hit else None], hit))
         return sighting
@@ -50,20 +49,13 @@ class PathScout:
     def credits(self, url: str, sighting: Sighting, credit: float, links: Sequence[Link]) -> dict[str, float]:
         """For the open links of the page at `url`, which was reached with `credit`."""
         reached, rest = divmod(round(10 * credit), _FOR_A_STEP)
-        side_left = rest % _FOR_NAMING_THE_NEXT > 0
+        side_left = rest > 0
         while reached < len(self._stages) - 1 and sighting.scores[reached] is not None:
             reached += 1
         if reached and sighting.scores[reached - 1] is not None:
             side_left = self._side
-        named = self._matchers[reached].phrases
-        credits = {}
-        for link, kept, keeps_side in self._onward(url, sighting.outline, links, reached, side_left):
-            anchor = link.anchor.lower()
-            names_next = kept == reached and any(all(word in anchor for word in phrase) for phrase in named)
-            credits[link.url] = (
-                _FOR_A_STEP * kept + _FOR_NAMING_THE_NEXT * names_next + _FOR_A_SIDE_LINK_LEFT * keeps_side
-            ) / 10
-        return credits
+        onward = self._onward(url, sighting.outline, links, reached, side_left)
+        return {link.url: (_FOR_A_STEP * kept + _FOR_A_SIDE_LINK_LEFT * spare) / 10 for link, kept, spare in onward}
 
     def _onward(
         self, url: str, outline: Outline, links: Sequence[Link], reached: int, side_left: bool
