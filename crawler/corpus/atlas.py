@@ -58,6 +58,13 @@ class Atlas:
     def title(self, page: int) -> str:
         return str(self.value("SELECT title FROM pages WHERE id = ?", page) or "")
 
+    def digest(self, page: int) -> int:
+        """Of its text; 0 if it has none that may be shown."""
+        return int(self.value("SELECT digest FROM pages WHERE id = ?", page) or 0)
+
+    def targets(self, page: int) -> list[int]:
+        return list(map(abs, array("i", self.value("SELECT targets FROM links WHERE id = ?", page) or b"")))
+
     def links(self, page: int) -> list[tuple[int, str]]:
         """Each target with its anchor text."""
         targets, anchors = self.stored_links(page)

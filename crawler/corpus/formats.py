@@ -37,7 +37,8 @@ CREATE TRIGGER unused_anchor AFTER UPDATE ON anchors WHEN new.uses <= 0 BEGIN
     DELETE FROM anchors WHERE target = new.target AND text = new.text;
     INSERT INTO relabel VALUES (new.target) ON CONFLICT DO NOTHING;
 END;
-CREATE TABLE visits (id INTEGER PRIMARY KEY, validators TEXT NOT NULL, version INTEGER, job TEXT, change TEXT);
+CREATE TABLE visits (id INTEGER PRIMARY KEY, validators TEXT NOT NULL, version INTEGER NOT NULL, in_rut NOT NULL);
+CREATE TABLE changes (id INTEGER PRIMARY KEY, job TEXT NOT NULL, change TEXT NOT NULL, title TEXT NOT NULL);
 CREATE TABLE words (length INTEGER, word TEXT, pages INTEGER NOT NULL, PRIMARY KEY (length, word)) WITHOUT ROWID;
 CREATE TABLE common_words (word TEXT PRIMARY KEY, pages BLOB NOT NULL, scores BLOB NOT NULL)
 """

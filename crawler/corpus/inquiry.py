@@ -63,7 +63,7 @@ class Inquiry:
         seen, front = set(), routes.front
         for position in _ascending(front.costs, wanted):
             page = int(front.pages[position])
-            digest = self._atlas.value("SELECT digest FROM pages WHERE id = ?", page)
+            digest = self._atlas.digest(page)
             if digest in seen or not self._confirms(self._steps[-1], page):
                 continue
             route = routes.route(int(front.entries[position]))
@@ -79,12 +79,12 @@ class Inquiry:
 
     def _confirms(self, step: Candidates, page: int) -> bool:
         if step.possible[page] and not step.certain[page]:
+            if time.monotonic() > self._deadline:
+                raise QueryError(f"the query needs over {MAX_SECONDS} s of reading; add a plain word that narrows it")
             step.possible[page] = step.certain[page] = self._read(step, page) is not None
         return bool(step.certain[page])
 
     def _read(self, step: Candidates, page: int) -> Match | None:
-        if time.monotonic() > self._deadline:
-            raise QueryError(f"the query needs over {MAX_SECONDS} s of reading; add a plain word that narrows it")
         packed, title = self._atlas.value("SELECT text FROM texts WHERE id = ?", page), self._atlas.title(page)
         match, matcher, unpacker = None, step.matcher, zlib.decompressobj()
         text = unpacker.decompress(packed, _OPENING_BYTES)

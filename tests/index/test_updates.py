@@ -93,6 +93,24 @@ def test_a_run_goes_on_through_unchanged_pages_within_its_depth(serve, indexed):
     assert indexed.crawl(site.url + "0").changes == {"/4": "added", "/5": "added"}
 
 
+def test_an_endless_calendar_does_not_grow_from_run_to_run(serve, indexed):
+    def month(request):
+        year = int(request.path[1:5]) if "-" in request.path else 2027
+        return Reply(page("no events", f"/{year + 1}-01"), wait=0.002)
+
+    site = serve(month)
+    assert indexed.crawl(site).status.skipped["trap"]
+    sizes = [len(indexed.crawl(site).outcomes) for _ in range(3)]
+    assert sizes[2] <= sizes[0] + 6 < 50
+
+
+def test_a_deleted_page_is_removed_when_its_link_goes_under_a_depth_limit(serve, indexed):
+    site = serve({"/": page("home", "a"), "/a": page("word")})
+    indexed.crawl(site, depth=1)
+    site.routes = {"/": page("home")}
+    assert indexed.crawl(site, depth=1).changes == {"/": "changed", "/a": "removed"}
+
+
 def test_awkward_pages_end_no_run(serve, indexed):
     routes = {
         "/nested": "word nested" + "<div>" * 3000,

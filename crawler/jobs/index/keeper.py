@@ -11,9 +11,8 @@ from crawler.corpus.formats import INDEX, index_path
 from crawler.corpus.pacing import Pacer
 from crawler.frontier.parcels import Ending, Parcel
 from crawler.frontier.records import PageRecord
-from crawler.jobs.index.outline import number_for
 from crawler.jobs.index.reader import Entry
-from crawler.jobs.index.request import Difference, Index, Indexed
+from crawler.jobs.index.request import Index, Indexed
 from crawler.jobs.index.writer import Writer
 from crawler.jobs.keeping import Desk, Keeper
 from crawler.jobs.stores import writing
@@ -62,6 +61,7 @@ class IndexKeeper(Keeper[Index]):
     def finish(self, reason: str) -> Ending:
         with self._database:
             self._index.polish()
+            self._database.execute("DELETE FROM changes")
         pages, size = (
             self._index.state("pages"),
             self._index.value("PRAGMA page_count") * self._index.value("PRAGMA page_size"),
@@ -78,62 +78,53 @@ class IndexKeeper(Keeper[Index]):
 
     def _take(self, number: int, parcel: Parcel) -> None:
         page, index = parcel.page, self._index
-        self._follow_stored_links(number, page, was_read=bool(parcel.data))
         if page.depth == 0 and page.outcome != Outcome.REDIRECTED:
             self._database.execute("UPDATE urls SET found_on = NULL WHERE id = ?", [number])
-        query = "SELECT digest, title FROM pages WHERE id = ?"
-        before, title = self._database.execute(query, [number]).fetchone() or (0, "")
-        query = "SELECT version, job, change FROM visits WHERE id = ?"
-        version, job, earlier_change = self._database.execute(query, [number]).fetchone() or (None, None, None)
-        validators, after = "", 0
+        before, title, links = index.digest(number), index.title(number), index.targets(number)
         if parcel.data:
-            entry = _decode(parcel.data)
-            validators, after, title = entry.validators, entry.outline.digest, entry.outline.title or title
-            stored, version = version, number_for(msgspec.msgpack.encode((entry.outline, entry.headings)))
-            if version != stored:
-                index.add(number, page.url, entry)
+            index.add(number, page.url, _decode(parcel.data))
         elif page.outcome in _GONE:
             index.remove(number)
-            version = None
         elif page.outcome == Outcome.REDIRECTED and self._has_moved(number, page):
             index.move(number, page.target)
-            version = None
         else:
+            # An unchanged or failing page gives the workers no links.
+            self._follow(page, [target for target in links if not self._was_offered(target)])
             return
-        change: Difference | None = (
-            None if before == after else "removed" if not after else "changed" if before else "added"
-        )
-        # After a crash, the change may be in the file and not yet among the results.
-        change = change or (earlier_change if job == self.desk.job else None)
-        self._database.execute(
-            "REPLACE INTO visits VALUES (?, ?, ?, ?, ?)", (number, validators, version, self.desk.job, change)
-        )
-        if change:
-            self.desk.found(Indexed(page.url, title, change), page.url)
+        if links:
+            self._follow(page, [each for each in set(links).difference(index.targets(number)) if index.digest(each)])
+        if before != (after := index.digest(number)):
+            change = "removed" if not after else "changed" if before else "added"
+            row = (number, self.desk.job, change, index.title(number) or title)
+            self._database.execute("REPLACE INTO changes VALUES (?, ?, ?, ?)", row)
+        # Read back, since after a crash the change may be in the file and not yet among the results.
+        query = "SELECT title, change FROM changes WHERE id = ? AND job = ?"
+        if told := self._database.execute(query, (number, self.desk.job)).fetchone():
+            self.desk.found(Indexed(page.url, *told), page.url)
 
     def _has_moved(self, number: int, page: PageRecord) -> bool:
         """A temporary redirect from a page that was indexed may be to a login form, or a notice of maintenance."""
         is_indexed = self._index.value("SELECT id FROM pages WHERE id = ?", number)
         return self._index.find(page.target) != number and (page.status in (301, 308) or not is_indexed)
 
-    def _follow_stored_links(self, number: int, page: PageRecord, was_read: bool) -> None:
-        """An unchanged or failing page gives the workers no links, and a changed one none to what it has dropped."""
-        targets = [target for target, _ in self._index.links(number)]
-        if was_read or page.outcome in _GONE:
-            if self.crawl.depth is None:
-                return
-            targets = [each for each in targets if self._index.value("SELECT id FROM pages WHERE id = ?", each)]
-        elif self.crawl.depth is None:
-            targets = [each for each in targets if each >= len(self._offered) or not self._offered[each]]
-            for each in targets:
-                self._offered[each : each + 1] = b"\1" * (each < len(self._offered))
+    def _follow(self, page: PageRecord, targets: Sequence[int]) -> None:
         if targets:
             self.desk.follow(page, filter(self._may_fetch, self._index.urls(targets)), page.depth + 1)
+
+    def _was_offered(self, target: int) -> bool:
+        """And notes that it now is. Under a depth limit every route counts, since a later one may be shorter."""
+        if self.crawl.depth is not None or target >= len(self._offered):
+            return False
+        before, self._offered[target] = self._offered[target], True
+        return bool(before)
 
     def _recall_all(self, seed: PageRecord) -> None:
         """Asks for the pages that nothing may link to any more. Only their server can say that they are gone."""
         self._recalled = True
-        rows = self._database.execute("SELECT coalesce(spelling, url) FROM pages JOIN urls USING (id)")
+        # Out of its turn, a page of an endless calendar would look like the start of one.
+        rows = self._database.execute(
+            "SELECT coalesce(spelling, url) FROM visits JOIN urls USING (id) WHERE NOT in_rut"
+        )
         urls = (url for (url,) in rows if self._may_fetch(url))
         while some := list(islice(urls, _QUEUED_AT_ONCE)):
             self.desk.follow(seed, some, _AFTER_ALL_LINKS)

@@ -20,6 +20,8 @@ _HEADING_LENGTH = 120
 
 class Entry(msgspec.Struct, array_like=True):
     validators: str
+    in_rut: bool
+    """Whether it continues a run of numbered pages that say nothing new."""
     outline: Outline
     headings: str = ""
     packed_text: bytes = b""
@@ -34,7 +36,9 @@ class IndexReader(Reader[Index]):
         for link in visit.open_links(page, links, asked.nofollow):
             visit.follow(link, visit.lease.depth + 1)
         outline = outline_of(visit, page, () if asked.nofollow else links, asked.noindex)
-        entry = Entry(visit.response.validators, outline)
+        rut = visit.lease.extra.rut
+        # A seed that refreshes to another site must be read on every run, to bring that site into scope.
+        entry = Entry("" if visit.report.roots else visit.response.validators, bool(rut and rut[0]), outline)
         if not asked.noindex:
             entry.headings, entry.words = prepared(_headings(page)), prepared(page.text)
             entry.packed_text = zlib.compress(page.text.encode(), 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
 from typing import ClassVar, Literal
 
 from crawler.corpus.formats import INDEX, index_path
@@ -10,14 +11,12 @@ from crawler.jobs.crawl import Crawl
 from crawler.jobs.stores import check_usable
 from crawler.units import counted
 
-Difference = Literal["added", "changed", "removed"]
-
 
 @dataclass(frozen=True, slots=True)
 class Indexed:
     url: str
     title: str
-    change: Difference
+    change: Literal["added", "changed", "removed"]
 
 
 @dataclass
@@ -30,7 +29,7 @@ class Index(Crawl[Indexed]):
 
     seeds: Sequence[str] = field(default=(), repr=False)
     _: KW_ONLY
-    db: str | None = None
+    db: str | Path | None = None
 
     @property
     def kept(self) -> bool:

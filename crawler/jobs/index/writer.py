@@ -5,6 +5,7 @@ import time
 import zlib
 from collections import Counter
 
+import msgspec
 import numpy as np
 
 from crawler.corpus.atlas import Atlas
@@ -12,6 +13,7 @@ from crawler.corpus.charting import chart
 from crawler.corpus.scoring import postings, with_text
 from crawler.corpus.spelling import LONGEST_WORD
 from crawler.corpus.tokens import prepared
+from crawler.jobs.index.outline import number_for
 from crawler.jobs.index.reader import Entry
 
 # Ranking this many pages takes FTS5 a few milliseconds. The scores of commoner words are worked out in advance.
@@ -31,12 +33,12 @@ class Writer(Atlas):
         self._changed = False
 
     def add(self, page: int, url: str, entry: Entry) -> None:
-        self.remove(page)
-        targets = self.put(page, url, entry.outline)
-        self._anchor_uses.update(link for link in zip(targets, entry.outline.anchors, strict=True) if link[0] != page)
-        self._changed = True
-        if entry.outline.digest:
-            self._unwritten[page] = entry
+        version = number_for(msgspec.msgpack.encode((entry.outline, entry.headings)))
+        if version != self.value("SELECT version FROM visits WHERE id = ?", page):
+            self._replace(page, url, entry)
+        self.database.execute(
+            "REPLACE INTO visits VALUES (?, ?, ?, ?)", (page, entry.validators, version, entry.in_rut)
+        )
 
     def remove(self, page: int) -> None:
         self._unwritten.pop(page, None)
@@ -49,6 +51,7 @@ class Writer(Atlas):
             self._removed += 1
         before = self.database.total_changes
         self.drop(page)
+        self.database.execute("DELETE FROM visits WHERE id = ?", [page])
         self._changed |= self.database.total_changes != before
 
     def move(self, page: int, target: str) -> None:
@@ -88,6 +91,14 @@ class Writer(Atlas):
             )
             self.set_state("unpolished", False)
         self.set_state("updated", time.time())
+
+    def _replace(self, page: int, url: str, entry: Entry) -> None:
+        self.remove(page)
+        targets = self.put(page, url, entry.outline)
+        self._anchor_uses.update(link for link in zip(targets, entry.outline.anchors, strict=True) if link[0] != page)
+        self._changed = True
+        if entry.outline.digest:
+            self._unwritten[page] = entry
 
     def _anchors_to(self, page: int) -> str:
         query = (
