@@ -17,7 +17,7 @@ from crawler.web.urls import is_web, resolve
 # libxml2 stops reading at 2,048 levels without saying so.
 MAX_NESTING = 2040
 _TITLE_LENGTH = 300
-_WORD_BREAKING = frozenset(
+WORD_BREAKING = frozenset(
     """address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr img input legend li main menu nav noframes noscript
     ol option p pre section select summary svg table td text textarea th title tr ul""".split()  # noqa: SIM905
@@ -43,7 +43,7 @@ def _pieces(root: etree._Element, edge: str, skipped: Container[etree._Element])
     walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
     for event, element in walk:
         tag = element.tag
-        if tag in _WORD_BREAKING:
+        if tag in WORD_BREAKING:
             pieces.append(edge)
         if event != "start":
             if element is not root:
