@@ -1,0 +1,219 @@
+import json
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawler.jobs.shop.matching import Wanted, gtin_of
+from crawler.jobs.shop.money import amounts_in, stated_amount
+from crawler.jobs.shop.quoting import Quoter
+from crawler.web.page import Page
+from crawler.web.site_search import Search, search_forms
+from tests.shop.second_set import ld
+
+SAME = {
+    "Sony WH-1000XM5": [
+        "Sony WH1000XM5 Wireless Noise Cancelling Headphones, Black",
+        "SONY WH-1000XM5 Kopfhörer",
+        "WH-1000XM5 Headphones with Carrying Case",
+        "Sony WH-1000XM5/B",
+        "Sony WH-1000XM5 Over-Ear Headphones - 30 Hour Battery Life",
+    ],
+    "iPhone 15": ["Apple iPhone 15 128GB Black", "Apple iPhone 15 (128 GB) - Blue", "iPhone 15 5G"],
+    "AirPods Pro 2": ["Apple Air Pods Pro 2 with MagSafe Case"],
+    "Aurora K2 kettle": ["Kettle Aurora K2 1,7 l", "Aurora K-2 Kettles", "Aurora K2 Kettle 3000W", "Aurora K2"],
+    "Fluent Python": ["Fluent Python, 2nd Edition", "Fluent Python: Clear, Concise, and Effective Programming"],
+    "iPhone 15 case": ["Silicone Case for iPhone 15", "iPhone 15 Clear Case"],
+    "Acme Widget 3000": ["Acme Widget 3000™", "ACME Widget 3000 – Blue", "The Acme Widget 3000 by Acme Corp"],
+    "KitchenAid Artisan": ["KitchenAid Artisan Stand Mixer 4.8L"],
+    "Raspberry Pi 5 8GB": ["Raspberry Pi 5 - 8 GB RAM", "Raspberry Pi 5 Model B 8GB"],
+    "Lego 10281": ["LEGO Icons 10281 Bonsai Tree Set, 878 Pieces"],
+}
+OTHER = {
+    "Sony WH-1000XM5": [
+        "Sony WH-1000XM4",
+        "Sony WF-1000XM5",
+        "Sony WH-1000XM50",
+        "Ear Pads for Sony WH-1000XM5",
+        "Sony WH-1000XM5 Carrying Case",
+        "Sony WH-1000XM5 Headphone Stand",
+        "Sony WH-1000XM5 + Case Bundle",
+        "Sony WH-1000XM5 Ersatzpolster",
+        "Sony WH-1000XM5 - Hard Case",
+        "Sony WH-1000XM5 earpads (pair)",
+    ],
+    "iPhone 15": ["iPhone 15 Pro", "iPhone 15 Plus", "iPhone 15e", "iPhone 14 15W", "iPhone 150", "Coque iPhone 15"],
+    "Galaxy S24": ["Galaxy S24+", "Galaxy S24 Ultra", "Galaxy S24 FE", "Galaxy A24"],
+    "Aurora K2 kettle": [
+        "Aurora K2 Toaster",
+        "Aurora K2S Kettle",
+        "Aurora K2 Kettle Thermometer",
+        "Borealis K2 Kettle",
+    ],
+    "Stagg Kettle": [
+        "Stagg Kettle 2",
+        "Stagg Kettle Mk II",
+        "Stagg Kettle (2nd Gen)",
+        "Stagg Kettle V2",
+        "Stagg Kettle 2-pack",
+    ],
+    "Acme Widget 3000": ["Acme Widget 3000X", "Acme Widget 3000 S", "Acme Widget 4000", "Acme Widget 3000 Gift Card"],
+    "iPhone 15 case": ["iPhone 15", "Case for iPhone 15 Pro"],
+    "Pixel 9 Pro": ["Pixel 9", "Pixel 9 Pro XL", "Pixel 9 Pro Fold", "Pixel 8 Pro 9 GB"],
+}
+
+
+def pairs(table):
+    return [(query, name) for query, names in table.items() for name in names]
+
+
+def quoted(markup, query="Aurora K2", url="https://shop.example/p", country=None, **codes):
+    quotes = Quoter(Page(url, markup), Wanted(query, **codes), country, None).own_quotes(is_results=False)
+    return min(quotes, key=lambda quote: quote.rank, default=None)
+
+
+def product(**offer):
+    offer = {"price": "50", "priceCurrency": "EUR"} | offer
+    return ld({"@type": "Product", "name": "Aurora K2", "offers": offer})
+
+
+@pytest.mark.parametrize(("query", "name"), pairs(SAME))
+def test_the_same_product(query, name):
+    assert Wanted(query).fit(name) is not None
+
+
+@pytest.mark.parametrize(("query", "name"), pairs(OTHER))
+def test_another_product(query, name):
+    assert Wanted(query).fit(name) is None
+
+
+def test_a_code_overrules_the_name():
+    assert gtin_of("ISBN 0-306-40615-2") == gtin_of("9780306406157") == "09780306406157"
+    assert gtin_of("9780306406158") is None
+    assert quoted(product(gtin13="4006381333931"), "Kessel", gtin="4006381333931").fit == 0
+    assert quoted(product(gtin13="9780306406157"), gtin="4006381333931") is None
+    assert quoted(product(sku="ak2-17"), "AK217").fit == 0
+    assert quoted(product(sku="their-own"), sku="AK217").fit == 1
+
+
+@given(
+    st.integers(1, 10**9),
+    st.sampled_from([",.", ".,", " ,", "\xa0,", "\u202f,", "'."]),
+    st.sampled_from(["{} €", "€{}", "€ {}", "{}€", "EUR {}", "{} EUR"]),
+    st.booleans(),
+)
+def test_any_local_spelling(cents, marks, layout, whole):
+    amount = Decimal(cents) if whole else Decimal(cents) / 100
+    written = format(amount, ",.0f" if whole else ",.2f").translate(str.maketrans(",.", marks))
+    assert [money for money, *_ in amounts_in(f"K2: {layout.format(written)} each")] == [(amount, "EUR")]
+
+
+@pytest.mark.parametrize(
+    ("value", "amount"), [(1299.5, "1299.50"), ("49.900", "49.90"), ("1.299,00", "1299.00"), ("1,299", "1299.00")]
+)
+def test_amounts_in_structured_data(value, amount):
+    assert str(stated_amount(value)) == amount
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "<del>$70</del> $50",
+        "Was $70, now $50",
+        '<span class="price">$70</span> <span class="price">$50</span>',
+        "<p>Regular price: $70<p>Sale price: $50",
+        '<p>Save $20<p class="oldPrice">$70<p>$50',
+        "<p>$5/month<p>$50",
+        "<p>Shipping $5<p>$50",
+        "<p>Free shipping on orders over $75<p>$50",
+        '<p style="display:none">$1</p><p>$50',
+        "<p>$50</p><h2>Customers also bought</h2><p class='sale price'>$5",
+        "<dl><dt>List price<dd>$70<dt>Price<dd>$50</dl>",
+        '<span class="price">Price: <span>50</span> <span>USD</span></span>',
+        '<p>Price: <b>$50</b></p><aside><b>Filter</b> <span class="price">$5</span></aside>',
+        '<div><a href="/brand/aurora">Aurora Home</a> <span class="price">$50</span></div>',
+    ],
+)
+def test_the_price_to_pay(shown):
+    assert quoted(f"<h1>Aurora K2</h1>{shown}").price == 50
+
+
+@pytest.mark.parametrize(
+    ("shown", "shipping"),
+    [
+        ("", None),
+        ("Free shipping", 0),
+        ("Free shipping over $75", None),
+        ("Spend $75 for free delivery", None),
+        ("Free returns", None),
+        ("Shipping calculated at checkout", None),
+        ("Shipping from $3", None),
+        ("Shipping: $4.50, free over $75", Decimal("4.5")),
+        ("+ $4.50 shipping", Decimal("4.5")),
+        ("Shipping: €4.50", None),
+    ],
+)
+def test_visible_shipping(shown, shipping):
+    quote = quoted(f"<header>Free shipping</header><div><h1>Aurora K2</h1><p>$50</p><p>{shown}</p></div>")
+    assert (quote.price, quote.shipping) == (50, shipping)
+
+
+def test_shipping_that_depends_on_the_country():
+    details = [
+        {"shippingRate": {"value": rate, "currency": "EUR"}, "shippingDestination": {"addressCountry": country}}
+        for rate, country in ((0, "DE"), (9, "AT"), (19, "AT"))
+    ]
+    rates = [quoted(product(shippingDetails=details), country=each).shipping for each in ("DE", "AT", "US", None)]
+    assert rates == [0, 9, None, None]
+
+
+def test_structured_data_that_lags_behind_a_sale():
+    assert quoted(product() + "<h1>Aurora K2</h1><s>50 €</s> 40 €").price == 40
+
+
+def test_another_products_page_gives_nothing():
+    assert quoted("<h1>Aurora K3</h1><p>$9</p>" + product(url="/other")) is None
+    assert quoted("<h1>Borealis Toaster</h1><p>$9</p>" + product()) is None
+
+
+def test_a_shared_sign_is_read_by_the_shops_country():
+    hosts = ("shop.example.ca", "shop.example.com")
+    assert [quoted("<h1>Aurora K2</h1>$50", url=f"https://{host}/").currency for host in hosts] == ["CAD", "USD"]
+
+
+_KEY_NAMES = """@type @id @graph @value name offers price priceSpecification shippingDetails shippingRate value brand
+    hasVariant url gtin properties availability itemOffered shippingDestination addressCountry priceCurrency"""
+_KEYS = st.sampled_from(_KEY_NAMES.split())
+_LEAVES = (
+    st.none() | st.floats() | st.integers() | st.sampled_from(["Product", "Offer", "Aurora K2", "5", "\ud800", ""])
+)
+
+
+@given(st.recursive(_LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_KEYS, inner), max_leaves=20))
+def test_no_structured_data_hides_the_visible_price(data):
+    script = f'<script type="application/ld+json">{json.dumps([data, {"offers": data, "name": "x"}])}</script>'
+    assert quoted(f"{script}<h1>Aurora K2</h1><p>$50</p>").price > 0
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        '<form method="post" action="/go"><input name="q"></form>',
+        '<form method="post" action="/newsletter" class="search"><input name="s"></form>',
+        '<form action="/cart/add"><input name="q"></form>',
+        '<form method="post" class="search-bar"><input name="a"><button>Subscribe</button></form>',
+        '<form method="post"><input type="search" name="q"><input type="hidden" name="do" value="login"></form>',
+        '<form action="/stores/search"><input name="postcode"></form>',
+    ],
+)
+def test_forms_that_are_no_product_search(form):
+    assert search_forms(Page("http://shop.example/", form), "x") == []
+
+
+def test_a_form_is_sent_as_a_browser_would():
+    form = """<form method="POST" action="/cart/search.php?a=1"><select name="in"><option>one
+        <option selected value="all"></select><input type="checkbox" name="off">
+        <input name="w"><button name="go" value="1">Go</button></form>"""
+    expected = Search("http://shop.example/cart/search.php?a=1", "in=all&w=a%26b&go=1")
+    assert search_forms(Page("http://shop.example/", form), "a&b") == [expected]
