@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from crawler.jobs.hunt.request import Hit, Hunt, Step
     from crawler.jobs.index.request import Index, Indexed
     from crawler.jobs.mirror.request import Mirror, SavedFile
+    from crawler.jobs.shop.history import PricePoint, TrackedProduct, forget_prices, price_history, tracked_products
+    from crawler.jobs.shop.recipes import Recipe
     from crawler.jobs.shop.request import Shop, ShopOffer
     from crawler.jobs.watch.request import Change, Watch
     from crawler.run import Run
@@ -48,8 +50,10 @@ __all__ = [
     "JobStatus",
     "Mirror",
     "PageRecord",
+    "PricePoint",
     "Problem",
     "QueryError",
+    "Recipe",
     "Run",
     "SavedFile",
     "Schedule",
@@ -59,17 +63,21 @@ __all__ = [
     "Shop",
     "ShopOffer",
     "Step",
+    "TrackedProduct",
     "UsageError",
     "WaitingLink",
     "Watch",
     "WebHunterError",
     "check",
+    "forget_prices",
     "hunt",
     "index",
     "indexes",
     "mirror",
+    "price_history",
     "search",
     "shop",
+    "tracked_products",
     "watch",
 ]
 # Where each name lives that the client does not import.
@@ -77,6 +85,11 @@ _HOMES = {
     **dict.fromkeys(("Searcher", "indexes", "search"), "crawler.corpus.searcher"),
     **dict.fromkeys(("IndexInfo", "SearchHit", "SearchResults"), "crawler.corpus.results"),
     "Hop": "crawler.corpus.walks",
+    **dict.fromkeys(
+        ("PricePoint", "TrackedProduct", "forget_prices", "price_history", "tracked_products"),
+        "crawler.jobs.shop.history",
+    ),
+    "Recipe": "crawler.jobs.shop.recipes",
     "ShopOffer": "crawler.jobs.shop.request",
     "Change": "crawler.jobs.watch.request",
     "Indexed": "crawler.jobs.index.request",
