@@ -28,6 +28,9 @@ SAME = {
     "Acme Widget 3000": ["Acme Widget 3000™", "ACME Widget 3000 – Blue", "The Acme Widget 3000 by Acme Corp"],
     "KitchenAid Artisan": ["KitchenAid Artisan Stand Mixer 4.8L"],
     "Raspberry Pi 5 8GB": ["Raspberry Pi 5 - 8 GB RAM", "Raspberry Pi 5 Model B 8GB"],
+    "Baratza Encore": ["Baratza Encore Conical Burr Coffee Grinder"],
+    "Stagg EKG kettle": ["Fellow Stagg EKG Electric Pour-Over Kettle"],
+    "Trail 2 lamp": ["Trail 2 Lamp 400 Lumen"],
     "Lego 10281": ["LEGO Icons 10281 Bonsai Tree Set, 878 Pieces"],
 }
 OTHER = {
@@ -60,6 +63,7 @@ OTHER = {
     ],
     "Acme Widget 3000": ["Acme Widget 3000X", "Acme Widget 3000 S", "Acme Widget 4000", "Acme Widget 3000 Gift Card"],
     "iPhone 15 case": ["iPhone 15", "Case for iPhone 15 Pro"],
+    "Acme X200 drill": ["Acme X200 Drill Bits", "Acme X200 Battery for Drill"],
     "Pixel 9 Pro": ["Pixel 9", "Pixel 9 Pro XL", "Pixel 9 Pro Fold", "Pixel 8 Pro 9 GB"],
 }
 
@@ -125,6 +129,10 @@ def test_amounts_in_structured_data(value, amount):
         "<p>Regular price: $70<p>Sale price: $50",
         '<p>Save $20<p class="oldPrice">$70<p>$50',
         "<p>$5/month<p>$50",
+        '<p>Try <a href="/t">Descaler</a> <span class="price">$3</span></p><p>$50',
+        "<p>$70 RRP<p>$50",
+        "<p>50:-",
+        '<p class="price">50.00',
         "<p>Shipping $5<p>$50",
         "<p>Free shipping on orders over $75<p>$50",
         '<p style="display:none">$1</p><p>$50',
@@ -157,6 +165,19 @@ def test_the_price_to_pay(shown):
 def test_visible_shipping(shown, shipping):
     quote = quoted(f"<header>Free shipping</header><div><h1>Aurora K2</h1><p>$50</p><p>{shown}</p></div>")
     assert (quote.price, quote.shipping) == (50, shipping)
+
+
+@pytest.mark.parametrize(
+    ("shown", "availability"),
+    [
+        ("12 in stock (can be backordered)", "in-stock"),
+        ("Not in stock", "out-of-stock"),
+        ("Click and collect not available<p>In stock", "in-stock"),
+        ("<select><option>Red - sold out</select>", "unknown"),
+    ],
+)
+def test_visible_availability(shown, availability):
+    assert quoted(f"<h1>Bobs</h1><div><h2>Aurora K2</h2>$50</div><p>{shown}").availability == availability
 
 
 def test_shipping_that_depends_on_the_country():

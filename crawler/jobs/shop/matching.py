@@ -38,7 +38,11 @@ def folded(text: str) -> str:
 
 
 def tokens(name: str) -> list[Token]:
-    text = re.sub(r'(?<=\d)["”″]', " inch", folded(name[:MAX_NAME]))
+    text = re.sub(
+        r'(?<=\d)["”″]',
+        " inch",
+        folded(name[:MAX_NAME]).replace("pour-over", "pourover").replace("pour over", "pourover"),
+    )
     found, end, clause = list[Token](), -1, 0
     for piece in _PIECE.finditer(text):
         clause += bool(found and _BREAK.search(text, end, piece.start()))
@@ -215,9 +219,16 @@ def _is_accessory(name: list[Token], place: int) -> bool:
     if word == "card" and "gift" in before:
         return True
     parts = word.endswith(words.ACCESSORY_PARTS) or word.startswith(words.ACCESSORY_PARTS_FIRST)
-    # In `X100 Dual Band Router` the last noun says what the thing is; in `Case, X100 Router` the first clause does.
+    # In `Encore Burr Coffee Grinder` the last noun says what the thing is.
     clause = [token.text for token in name[place + 1 :] if token.clause == name[place].clause]
-    qualifies = place > 0 and bool(clause) and clause[0] in words.GOODS
+    qualifies = (
+        place > 0
+        and word in words.MODIFIERS
+        and bool(words.GOODS.intersection(clause[:3]))
+        and not words.FOR.intersection(clause[:3])
+    )
+    if word == "bit":
+        return not (place and name[place - 1].is_number)
     return (parts or word in words.ACCESSORIES) and not qualifies
 
 

@@ -33,6 +33,7 @@ _AMOUNT = re.compile(
     rf"(?:(?<![A-Za-z])|(?=[$€£¥]))(?P<before>{_SIGN})\s{{0,3}}(?P<first>{_NUMBER})"
     r"(?: ?(?P<code>[A-Z]{3})\b(?! ?\d))?"
     rf"|(?<![A-Za-z\d.,])(?P<whole>\d{{1,3}}[ .]\d{{3}}|\d{{1,6}})€(?P<cents>\d\d)(?![\d.,])"
+    rf"|(?<![A-Za-z\d.,])(?P<crowns>\d{{1,3}}(?: \d{{3}})?|\d{{4,6}}):-"
     # In `Model 2 € 49`, the sign belongs to the second number.
     rf"|(?<![A-Za-z\d.,])(?P<second>{_NUMBER})[^\S\n]{{0,3}}(?P<after>{_SIGN})(?![A-Za-z\d])"
     rf"(?:(?<=[.,]\d\d .)|(?! (?>{_NUMBER})(?! ?(?:{_SIGN}|%))))"
@@ -52,8 +53,10 @@ def amounts_in(text: str) -> Iterator[tuple[Money, int, int]]:
     """Each number that stands beside a currency, with its place in the text."""
     for found in _AMOUNT.finditer(text):
         coded = found["code"] in _SIGNS
-        currency = _SIGNS[found["code"] if coded else found["before"] or found["after"] or "€"]
-        number = found["first"] or found["second"] or f"{found['whole']},{found['cents']}"
+        currency = _SIGNS[
+            found["code"] if coded else found["before"] or found["after"] or ("€" if found["whole"] else "kr")
+        ]
+        number = found["first"] or found["second"] or found["crowns"] or f"{found['whole']},{found['cents']}"
         if (amount := _number(number, currency)) is not None:
             yield (
                 Money(amount, currency),

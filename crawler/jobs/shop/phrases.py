@@ -17,18 +17,18 @@ FORMER_CLASS = _any(
 SALE_CLASS = _any("sale, special, final, current, now, new, offer, our, reduced, discounted, actual, promo")
 ASIDE_CLASS = _any(
     """related, up sells?, cross sells?, xsell, recommend\\w*, similar, also, recently, accessories, suggest\\w*,
-    complementary, mini cart, mini basket, cart (?:drawer|total|summary), announcement, breadcrumbs?, reviews,
-    add ons?, bought together, newsletter, cookie\\w*, promo bar, top bar, unit price, price per, per unit,
-    tier"""
+    complementary, mini cart, mini basket, cart (?:drawer|total|summary), announcement, breadcrumbs?,
+    site footer, page footer, ^footer, reviews, add ons?, bought together, newsletter, cookie\\w*, promo bar,
+    top bar, unit price, price per, per unit, tier"""
 )
 HIDDEN_CLASS = re.compile(r"(?:^|\s)(?:hidden|d-none|hide)(?:\s|$)(?!.*(?:md|lg|sm)[:-])")
 CENTS_CLASS = _any("cents?, fraction, decimals?, pence")
 
 ASIDE_HEADING = _any(
-    """related, you (?:may|might) also, also (?:bought|viewed|like), customers (?:also|who), similar,
-    recommended, frequently bought, goes well, recently viewed, more from, other products, accessories,
-    complete the, see also, ähnliche, zubehör, kunden kauften, könnte \\w+ auch, vous aimerez,
-    produits similaires, accessoires, también, relacionados, correlati, gerelateerde"""
+    """related, you (?:may|might) (?:also|like), best sellers, popular, goes with, also (?:bought|viewed|like),
+    customers (?:also|who), similar, recommended, frequently bought, goes well, recently viewed, more from,
+    other products, accessories, complete the, see also, ähnliche, zubehör, kunden kauften, könnte \\w+ auch,
+    vous aimerez, produits similaires, accessoires, también, relacionados, correlati, gerelateerde"""
 )
 
 # Just before an amount, and just after it.
@@ -64,7 +64,10 @@ _SHIPPING = (
 _FREE = r"(?:free|kostenlos\w*|kostenfrei\w*|gratis|gratuite?|gratuit[ao]|offerte?s?|fri|darmowa)"
 FREE = re.compile(_FREE, re.IGNORECASE)
 SHIPPING_WORD = re.compile(_SHIPPING, re.IGNORECASE)
-SMALL_PRINT = _any("vat, tax, mwst, learn more, details, reviews?, size guide, financ\\w+, klarna, brands?, vendors?")
+SMALL_PRINT = _any(
+    """vat, tax, mwst, learn more, details, reviews?, size guide, financ\\w+, klarna, brands?, vendors?,
+    manufacturers?, warranty"""
+)
 SHIPPING_BEFORE = re.compile(
     rf"\b{_SHIPPING}(?:[^\S\n]\(?(?:costs?|fee|charge|rate|is|and|&|handling|packing|to|the|within|uk|us|standard|flat"
     r"|only|just|for|at)\)?){0,4}[\s:–-]{0,4}\+?$",
@@ -90,6 +93,7 @@ OUT_OF_STOCK = _any(
     rupture de stock, épuisé, indisponible, agotado, sin stock, no disponible, esaurito, non disponibile,
     uitverkocht, niet (?:op voorraad|leverbaar), slutsåld, slut i lager, niedostępny, 在庫切れ, 売り切れ"""
 )
+SERVICE = _any("collect(?:ion)?, pick up, gift wrap\\w*, delivery, shipping, financ\\w+, abholung, if")
 PREORDER = _any("pre order, vorbestell\\w+, précommande, preventa")
 BACKORDER = _any("back order(?:ed)?, nachbestellt")
 IN_STOCK = _any(

@@ -10,7 +10,6 @@ from lxml.etree import _Element as Element
 from parsel import Selector
 from rapidfuzz.fuzz import token_set_ratio
 
-from crawler.jobs.hunt.extraction import xpath_of
 from crawler.jobs.shop import phrases
 from crawler.jobs.shop.matching import MAX_NAME, Wanted, folded, gtins_in, says_used
 from crawler.jobs.shop.money import may_be_same, read_amount, settled_currency
@@ -19,6 +18,7 @@ from crawler.jobs.shop.records import Quote
 from crawler.jobs.shop.structured import MAX_ITEMS, Described, described_products
 from crawler.jobs.shop.visible import Seen, Sight, availability_in
 from crawler.web.page import Page, plain, reader_text
+from crawler.web.selectors import select_each, xpath_of
 from crawler.web.urls import host_of, is_web, path_of, resolve
 
 _LABELLED_GTIN = re.compile(
@@ -97,7 +97,21 @@ class Quoter:
             is_subject = in_title and self.wanted.share(text) >= max(self.wanted.share(title), 0.5)
             if is_subject and not self.sight.is_aside(element) and not self.wanted.is_other(subject):
                 return element
+        second = next((each for each in root.iter("h2") if self.sight.text_of(each)), None)
+        if second is not None and self._is_subject(second) and not any(map(self._is_near_miss, shown)):
+            return second
         return next(iter(plain_ones or shown or [each for each in root.iter("h2") if self.sight.text_of(each)]), None)
+
+    def _is_subject(self, heading: Element) -> bool:
+        linked = heading.xpath("ancestor::a | .//a")
+        first = not any(
+            each.meaning == "price" and each.end <= self.sight.spans[heading][0] for each in self.sight.amounts
+        )
+        named = self.wanted.fit(self.sight.name_in(heading)) is not None
+        return named and first and not linked and not self.sight.is_aside(heading)
+
+    def _is_near_miss(self, heading: Element) -> bool:
+        return self.wanted.is_other(self.sight.text_of(heading))
 
     def _is_own(self, product: Described) -> bool:
         if product.in_list:
@@ -105,8 +119,10 @@ class Quoter:
         if product.source == "opengraph":
             return True
         url = resolve(self.page.url, product.url) if product.url else None
+        # An address on another host is the shop's public one, and says nothing of which page this is.
+        url = url if url and is_web(url) and host_of(url) == host_of(self.page.url) else None
         names = {each.family for each in self.described if each.source == product.source and not each.in_list}
-        if url and is_web(url) and self._is_here(url):
+        if url and self._is_here(url):
             return True
         alike = token_set_ratio(folded(product.family), folded(self._title or self.page.title)) >= 90
         shown = self._seen and self._seen.price
@@ -170,7 +186,7 @@ class Quoter:
 
     def _by_recipe(self, recipe: Recipe, is_results: bool) -> Iterator[Described]:
         whole = Selector(text=self.page.markup, type="html")
-        items = whole.xpath(xpath_of("item", recipe.item))[:MAX_ITEMS] if recipe.item else []
+        items = _select(whole, recipe.item)[:MAX_ITEMS]
         for item in items or [whole] * (not is_results):
             name, price, shipping, stock = (
                 _selected(item, each) for each in (recipe.name, recipe.price, recipe.shipping, recipe.availability)
@@ -188,7 +204,7 @@ class Quoter:
 
     def recipe_links(self, within: Selector, selector: str) -> Iterator[tuple[str, str]]:
         """Each URL with its text."""
-        for found in within.xpath(xpath_of("link", selector))[:MAX_ITEMS]:
+        for found in _select(within, selector)[:MAX_ITEMS]:
             is_element = isinstance(found.root, etree._Element)
             href = found.xpath("descendant-or-self::*/@href").get() if is_element else found.get()
             if href and (url := resolve(self.page.base, href)) and is_web(url):
@@ -203,8 +219,14 @@ def _described(name: str, seen: Seen, url: str) -> Described:
     return product
 
 
+def _select(within: Selector, selector: str) -> list[Selector]:
+    if not selector or not isinstance(within.root, etree._Element):
+        return []
+    return select_each(within.root, [re.sub("^//", ".//", xpath_of("the recipe", selector))])[0]
+
+
 def _selected(item: Selector, selector: str) -> str:
-    found = item.xpath(re.sub("^//", ".//", xpath_of("recipe", selector)))[:1] if selector else []
+    found = _select(item, selector)[:1]
     texts = (reader_text(each.root) if isinstance(each.root, etree._Element) else plain(each.get()) for each in found)
     return next(texts, "")[:MAX_NAME]
 

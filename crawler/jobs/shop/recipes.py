@@ -9,9 +9,9 @@ import msgspec
 from w3lib.encoding import html_to_unicode
 
 from crawler.errors import UsageError
-from crawler.jobs.hunt.extraction import xpath_of
 from crawler.web.scope import site_of
 from crawler.web.seeds import parse_seed
+from crawler.web.selectors import xpath_of
 from crawler.web.urls import is_web, resolve
 
 VERSION = 1

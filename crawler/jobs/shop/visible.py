@@ -12,7 +12,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from crawler.jobs.shop import phrases
-from crawler.jobs.shop.money import Money, amounts_in, may_be_same
+from crawler.jobs.shop.money import Money, amounts_in, may_be_same, read_amount
 from crawler.jobs.shop.records import Availability
 from crawler.web.page import WORD_BREAKING, Page
 from crawler.web.urls import is_web, path_of, resolve, target_of
@@ -93,12 +93,22 @@ class Sight:
         near = self._seen(holders[level], foreign, heading)
         # Stock, shipping and codes often stand a little further from the name than the price does.
         for holder in holders[level + 1 : level + 4]:
-            wider = self._seen(holder, foreign, heading)
-            near.text = wider.text
-            if holder.tag not in ("body", "html"):
-                near.shipping = wider.shipping if near.shipping is None else near.shipping
-                near.availability = wider.availability if near.availability == "unknown" else near.availability
+            beyond = [(0, self.spans[heading][0]), (self.spans[holders[level]][1] + CARD_LENGTH // 2, len(self.text))]
+            wider = self._seen(holder, foreign + beyond * (holder.tag in ("body", "html")), heading)
+            near.text = max(near.text, wider.text, key=len)
+            near.shipping = wider.shipping if near.shipping is None else near.shipping
+            near.availability = wider.availability if near.availability == "unknown" else near.availability
+        near.price = near.price or self._bare_price(heading, masked)
         return near
+
+    def _bare_price(self, heading: Element, masked: "_Mask") -> Money | None:
+        """A number that is marked as the price, whose currency is left to a style sheet or an image."""
+        for element, (start, end) in self.spans.items():
+            if 0 <= start - self.spans[heading][1] < CARD_LENGTH and end - start < 15 and start not in masked:
+                is_number = re.fullmatch(r"\d[\d .,]*", self.text_of(element))
+                if is_number and "price" in _classes(element) and not self._strikes(element):
+                    return read_amount(self.text_of(element))
+        return None
 
     def is_aside(self, element: Element) -> bool:
         return any(map(_is_aside, islice((element, *element.iterancestors()), 8)))
@@ -219,7 +229,7 @@ class Sight:
                 and phrases.ASIDE_HEADING.search(self.text_of(element))
             ):
                 found.append((start, self._section_end(element)))
-            elif element.tag == "a" and self._leads_to_a_product(element):
+            elif element.tag == "a" and self._leads_to_a_product(element, self.text_of(heading)):
                 found += self._card_span(element, holders)
         return found
 
@@ -229,7 +239,10 @@ class Sight:
         following = (each for each in title.itersiblings(str(title.tag)) if each in self.spans)
         return next((self.spans[each][0] for each in following), self.spans[section][1])
 
-    def _leads_to_a_product(self, link: Element) -> bool:
+    def _leads_to_a_product(self, link: Element, subject: str) -> bool:
+        # A link that repeats a word of the product's name is its maker or its category.
+        if (text := self.text_of(link)) and text.lower() in subject.lower().split():
+            return False
         url = resolve(self._page.url, link.get("href", ""))
         if not url or not is_web(url) or url == self._page.url:
             return False
@@ -245,7 +258,7 @@ class Sight:
                 return
             if amounts := self._within(span):
                 titled = [*link.iterancestors(*_HEADINGS), *link.iter("img", *_HEADINGS)]
-                leading = self.spans[link][0] <= amounts[0].start and len(self.text_of(link).split()) > 1
+                leading = self.spans[link][0] <= amounts[0].start
                 if holder is link or titled or leading or holder.tag in ("li", "article"):
                     yield span
                 return
@@ -257,7 +270,7 @@ class Sight:
         masked = _Mask(foreign)
         amounts = [amount for amount in self._within((start, end)) if amount.start not in masked]
         prices = [amount for amount in amounts if amount.meaning == "price"]
-        best = max(prices, key=lambda each: (each.weight - (each.start < named_at), -each.start), default=None)
+        best = max(prices, key=lambda each: (each.weight - 3 * (each.start < named_at), -each.start), default=None)
         if best:
             # Of two prices side by side, with nothing to tell them apart, the higher is the former one.
             twins = [each for each in prices if each.weight == best.weight and 0 <= each.start - best.end < 3]
@@ -297,8 +310,12 @@ def availability_in(text: str) -> Availability:
         "backorder": phrases.BACKORDER,
         "in-stock": phrases.IN_STOCK,
     }
-    lines = (line.strip() for line in text.split("\n") if len(line) < 160)
-    return next((kind for line in lines for kind, pattern in kinds.items() if pattern.search(line)), "unknown")
+    for line in text.split("\n"):
+        for sentence in line.strip().split(". ") if len(line) < 300 else ():
+            said = [(found.start(), kind) for kind, pattern in kinds.items() if (found := pattern.search(sentence))]
+            if said and not phrases.SERVICE.search(sentence[: min(said)[0]]):
+                return min(said)[1]
+    return "unknown"
 
 
 class _Mask:
