@@ -86,7 +86,11 @@ def _filled_in(page: Page, form: Element, words: str) -> tuple[int, Search] | No
     fields = list(_preset_fields(form))
     about_fields = " ".join(f"{name} {value}" for name, value in fields if len(value) < 30).lower() * posted
     about = f"{about_form} {about_controls}"
-    if _OTHER_PURPOSE.search(f"{about} {about_fields}") or _OTHER_SUBJECT.search(about):
+    # A search's class may name its neighbour in the page's header, as `search-and-cart` does.
+    is_plain = not posted and _SEARCHING.search(last_part)
+    if _OTHER_PURPOSE.search(
+        f"{last_part} {about_controls}" if is_plain else f"{about} {about_fields}"
+    ) or _OTHER_SUBJECT.search(about):
         return None
     said = [_type(box) == "search", bool(_SEARCHING.search(about_form)), bool(_SEARCHING.search(about_controls))]
     name = box.get("name", "")
@@ -120,6 +124,8 @@ def _preset_fields(form: Element) -> Iterator[tuple[str, str]]:
 
 
 def _type(field: Element) -> str:
+    if field.get("type", "text").lower() == "text" and re.search(r"display:\s*none", field.get("style", "")):
+        return "hidden"
     return field.get("type", "").lower() or {"input": "text", "button": "submit"}.get(str(field.tag), str(field.tag))
 
 

@@ -7,7 +7,7 @@ from crawler import Shop, UsageError
 from crawler.jobs.shop.history import price_history
 from tests.shop.nine import QUERY, TABLE, routes
 from tests.shop.second_set import searched
-from tests.support.processes import WEBHUNTER, free_port, wait_for
+from tests.support.processes import WEBHUNTER, wait_for
 from tests.support.site import Reply, in_turn, page, redirect
 
 GOOD = TABLE["WooCommerce"][0]
@@ -31,7 +31,7 @@ def test_shops_that_fail_are_listed_and_hold_nothing_up(serve, shop):
     hanging = serve(lambda request: released.wait(30) and None)
     failing = serve({"/": Reply(status=500)})
     resting = serve({"/robots.txt": Reply(status=429, headers={"Retry-After": "600"})})
-    dead = f"http://127.0.0.1:{free_port()}/"
+    dead = serve(lambda request: None)
     offers = shop(QUERY, [hanging, failing, resting, dead, serve(routes(GOOD))], patience=0.5)
     released.set()
     assert [each.status for each in offers] == ["offer", *["failed"] * 4]

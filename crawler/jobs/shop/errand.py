@@ -175,7 +175,8 @@ class Errand:
             guesses = self._spent["product"] + max(self._spent["search"] - 1, 0)
             return lead.purpose in ("product", "search") and lead.rank < leads.SITEMAP and guesses < 1
         if lead.purpose == "search":
-            return self._spent["search"] < _MAX_SEARCHES
+            # Other words are no help with a search that did not work.
+            return self._spent["search"] < _MAX_SEARCHES and lead.rank < leads.OTHER_WORDS
         return lead.purpose != "sitemap" or self._spent["sitemap"] < _MAX_SITEMAPS
 
     def _request(self, lead: Lead, parent: PageRecord) -> Request:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from urllib.parse import unquote_plus
+
+from lxml.etree import _Element as Element
 
 from crawler.jobs.shop import phrases
 from crawler.jobs.shop.matching import Wanted, gtins_in, says_used
-from crawler.jobs.shop.quoting import Quoter
+from crawler.jobs.shop.quoting import Quoter, is_article
 from crawler.jobs.shop.records import Lead, Quote
 from crawler.web.documents import may_have_text
 from crawler.web.links import Link
@@ -20,6 +22,8 @@ SEARCH = 100
 NAMED = 200
 DESCRIPTION = 300
 LIKELY = 400
+NEXT_RESULTS = 450
+OTHER_WORDS = 460
 SITEMAP = 500
 BROWSE = 600
 MAX_LINKS = 3000
@@ -38,7 +42,7 @@ def link_leads(quoter: Quoter, is_results: bool, words: str) -> Iterator[tuple[L
         is_next = any("next" in each.get("rel", "") for each in link.elements) or phrases.NEXT_PAGE.match(link.anchor)
         if is_results and (is_next or words.lower() in address.partition("?")[2].lower().split("=")[-1:]):
             if is_next:
-                yield Lead(link.url, "search", LIKELY + 50), None
+                yield Lead(link.url, "search", NEXT_RESULTS), None
                 continue
             if path_of(link.url) == path_of(page.url):
                 continue
@@ -78,7 +82,7 @@ def named_lead(url: str, fit: int, name: str, quote: Quote | None, in_results: b
     """Of several that bear the product's name: new before used, in stock, the closest name, and then the cheapest."""
     sold_out = quote is not None and quote.availability == "out-of-stock"
     dearness = float(quote.price / (quote.price + 100)) if quote else 1
-    doubt = 40 * says_used(name) + 20 * sold_out + 10 * (quote is None) + 2 * fit + dearness
+    doubt = 40 * says_used(name) + 20 * sold_out + 10 * (quote is None) + 2 * fit + dearness + 25 * is_article(url)
     return Lead(url, "product", (FOUND if in_results else NAMED) + doubt, sure=True)
 
 
@@ -111,14 +115,29 @@ def _names(quoter: Quoter, link: Link) -> list[str]:
     titles = [
         each for each in inner if re.match(r"h\d", str(each.tag)) or re.search("title|name", each.get("class", ""))
     ]
-    names = [sight.name_in(each) for each in (*titles, *elements)]
-    names += [each.get(name, "") for each in (*elements, *inner) for name in ("title", "aria-label", "alt")]
-    if not any(map(quoter.wanted.share, filter(None, names))):
-        # The link may say only `View`, beside the name.
+    names = [sight.name_in(each) for each in titles] + [_name_among(quoter, each) for each in elements]
+    labels = [each.get(name, "") for each in (*elements, *inner) for name in ("title", "aria-label", "alt")]
+    if all(not name or phrases.SAYS_NOTHING.fullmatch(name) for name in names):
+        # The link is a picture, or says only `View`, beside the name.
         for holder in islice(elements[0].iterancestors(), 3):
-            if len(sight.text_of(holder)) < 300 and len({each.get("href") for each in holder.iter("a")}) == 1:
-                names[:0] = [sight.name_in(each) for each in islice(holder.iter("h2", "h3", "h4", "td", "b"), 2)]
+            targets = {
+                href for each in islice(holder.iter("a"), 9) if not phrases.ACTION.search(href := each.get("href", ""))
+            }
+            if (
+                len(sight.text_of(holder)) < 300
+                and len(targets) == 1
+                and quoter.wanted.share(name := _name_among(quoter, holder))
+            ):
+                names = [name]
+                break
+    names += labels
     return list(dict.fromkeys(filter(None, names)))[:6]
+
+
+def _name_among(quoter: Quoter, element: Element) -> str:
+    """Of a card's lines, the one that is most like the query. The maker may have a line of its own above it."""
+    lines = quoter.sight.lines_in(element)[:8]
+    return max([*lines, *map(" ".join, pairwise(lines))], key=quoter.wanted.share, default="")
 
 
 def _in_menu(link: Link) -> bool:

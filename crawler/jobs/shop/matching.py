@@ -93,7 +93,7 @@ class Wanted:
         self._is_an_accessory = any(_is_accessory(everything, place) for place in range(len(everything)))
         codes = [word for word in query.split() if re.search(r"\d", word) and re.match(r"[^\W\d]", word)]
         self.model = max(codes, key=len, default="")
-        self.coded = bool(self.gtin or sku or (self.model == query and len(query) > 4))
+        self.coded = bool(self.gtin or sku or re.fullmatch(r"(?=.*\d)\S{5,}", query))
         """Whether the product may be known under a name that the user did not give."""
 
     def fit(self, name: str, brand: str = "", gtins: Sequence[str] = (), skus: Iterable[str] = ()) -> int | None:
@@ -109,6 +109,13 @@ class Wanted:
         places = self._places(tokens(text))
         return sum(map(bool, places)) / len(places) if places else 0.0
 
+    def maker_in(self, name: str, around: str) -> str:
+        """The query's first word, if the name begins with a later one and leaves the first to the text around it."""
+        maker, starts = self._tokens[:1], tokens(name)[:1]
+        if maker and starts and starts[0].text in self._texts and not maker[0].is_number:
+            return maker[0].text * any(token.text == maker[0].text for token in tokens(around))
+        return ""
+
     def may_be_in(self, url: str) -> bool:
         """A quick test, for the many thousand addresses of a sitemap."""
         text = url.lower()
@@ -121,9 +128,8 @@ class Wanted:
         places = self._places(named)
         taken = {place for each in places for place in each}
         lacks_number = any(token.is_number and not each for token, each in zip(self._tokens, places, strict=True))
-        if lacks_number and any(token.is_number and place not in taken for place, token in enumerate(named)):
-            return True
-        return bool(taken) and self._names_another(named, taken)
+        has_another = any(token.is_number and place not in taken for place, token in enumerate(named))
+        return bool(taken) and ((lacks_number and has_another) or self._names_another(named, taken))
 
     def _fit_of_name(self, name: list[Token], brand: set[str]) -> int | None:
         places = self._places(name)

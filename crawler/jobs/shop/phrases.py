@@ -127,4 +127,8 @@ CATALOGUE = _any(
     browse, departments?, price list, stock, produkte, kategorie, sortiment, produits, boutique, productos,
     tienda"""
 )
+SAYS_NOTHING = re.compile(
+    r"(?i)(?:(?:view|see|show|read|learn|more|full|product|item|details?|info|buy|shop|now|go|open|select|options"
+    r"|mehr|ansehen|voir|sale|new)\W{0,3}){1,4}"
+)
 NEXT_PAGE = _any("next, (?:load|show) more, more results, weiter, nächste, suivant, siguiente, volgende, page[=/]\\d+")

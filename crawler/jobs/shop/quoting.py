@@ -59,7 +59,9 @@ class Quoter:
             chosen = [each for each in priced if each.source == priced[0].source]
             return self._quotes([self._completed(each, alone=len(chosen) == 1) for each in chosen])
         shown = self._as_shown()
-        if is_results and not (shown.gtins or shown.skus or shown.availability != "unknown"):
+        if is_article(self.page.url) or (
+            is_results and not (shown.gtins or shown.skus or shown.availability != "unknown")
+        ):
             return []
         return self._quotes([self._completed(shown, alone=True)])
 
@@ -67,18 +69,29 @@ class Quoter:
         """For products that the page describes among others."""
         return self._quotes([each for each in self.described if not self._is_own(each)])
 
+    def listed_names(self) -> Iterator[tuple[str, str, int]]:
+        """The URL, name and fit of each that is described without a price."""
+        for each in self.described:
+            url = resolve(self.page.base, each.url) if each.url and each.in_list and not each.price else None
+            if url and is_web(url) and (fit := self._fit(each)) is not None:
+                yield url, each.name, fit
+
     def card_quote(self, element: Element, name: str, url: str) -> Quote | None:
         card = self.sight.card(element)
         return next(iter(self._quotes([_described(name, card, url)])), None) if card else None
 
     def rows(self) -> Iterator[Quote]:
         """From a price list, whose products have no pages of their own."""
-        cells = self.page.root.iter("td", "th", "li", "dt", "h2", "h3", "h4", "b", "strong", "p")
+        cells = self.page.root.iter("td", "th", "li", "dt", "h2", "h3", "h4", "b", "strong", "p", "span", "div")
         for cell in islice(cells, 5000) if self.sight.amounts else ():
             name = self.sight.name_in(cell)
             if 0 < len(name) < 100 and self.wanted.fit(name) is not None and not self.sight.is_aside(cell):
                 linked = next(cell.iter("a"), None) is not None or next(cell.iterancestors("a"), None) is not None
-                if not linked and (quote := self.card_quote(cell, name, self.page.url)):
+                if (
+                    not linked
+                    and self.sight.heads_a_row(cell)
+                    and (quote := self.card_quote(cell, name, self.page.url))
+                ):
                     yield quote
 
     def _find_heading(self) -> Element | None:
@@ -140,9 +153,12 @@ class Quoter:
 
     def _as_shown(self) -> Described:
         shown = _described(self._title, self._seen, "") if self._seen else Described("", "page")
+        if self._heading is not None:
+            start = self.sight.spans[self._heading][0]
+            shown.brand = self.wanted.maker_in(self._title, self.sight.text[max(start - 40, 0) : start + 200])
         for each in self._own:
             shown.gtins, shown.skus = each.gtins or shown.gtins, [*shown.skus, *each.skus]
-            shown.brand = shown.brand or each.brand
+            shown.brand = each.brand or shown.brand
         return shown
 
     def _completed(self, product: Described, alone: bool) -> Described:
@@ -209,6 +225,11 @@ class Quoter:
             href = found.xpath("descendant-or-self::*/@href").get() if is_element else found.get()
             if href and (url := resolve(self.page.base, href)) and is_web(url):
                 yield url, reader_text(found.root)[:MAX_NAME] if is_element else ""
+
+
+def is_article(url: str) -> bool:
+    """Its prices are told of, not asked."""
+    return bool(re.search(r"/(?:blogs?|news|reviews?|magazine?|forums?)/(?!.*\b(?:products?|shop)/)", path_of(url)))
 
 
 def _described(name: str, seen: Seen, url: str) -> Described:

@@ -76,11 +76,14 @@ class ShopReader(Reader[Shop]):
         for quote in reading.listed:
             if quote.url != page.url:
                 reading.leads.append(leads.named_lead(quote.url, quote.fit, quote.name, quote, searched))
+        reading.leads += [leads.named_lead(url, fit, name, None, searched) for url, name, fit in quoter.listed_names()]
         if not searched:
             reading.listed = [quote for quote in reading.listed if quote.url == page.url and step.purpose != "product"]
         asked = directives([*visit.response.headers.getlist("X-Robots-Tag"), *page.robots_directives(AGENT)])
         linked = list(leads.link_leads(quoter, searched, self.crawl.searches()[0]))
-        names_it = (is_results or not searched) and any(lead.sure for lead, _ in linked)
+        names_it = (is_results or not searched) and any(
+            lead.sure for lead in (*reading.leads, *(lead for lead, _ in linked))
+        )
         dearest = max((beside.price for _, beside in linked if beside), default=Decimal())
         for lead, beside in linked:
             if beside and is_priced_like_a_part(beside.fit, beside.price, dearest):
@@ -145,7 +148,7 @@ class ShopReader(Reader[Shop]):
 
 def _search_leads(searches: list[Search]) -> list[Lead]:
     """The first is for the query as typed; the others are sent only if it finds nothing."""
-    ranks = [leads.SEARCH, leads.LIKELY + 60]
+    ranks = [leads.SEARCH, leads.OTHER_WORDS]
     return [Lead(search.url, "search", rank, search.form) for search, rank in zip(searches, ranks, strict=False)]
 
 

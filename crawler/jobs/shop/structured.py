@@ -24,6 +24,7 @@ MAX_ITEMS = 500
 _MAX_DEPTH = 12
 _MAX_ATTRIBUTES = 5000
 _GTINS = ("gtin", "gtin8", "gtin12", "gtin13", "gtin14", "isbn", "productID")
+_PRODUCTS = {"Product", "Book", "IndividualProduct"}
 _ELSEWHERE = ("isRelatedTo", "isSimilarTo", "isAccessoryOrSparePartFor", "isConsumableFor", "review", "addOn")
 _NOT_THE_PRICE = re.compile("List|Strikethrough|MSRP|SRP|Invoice|MinimumAdvertised|Installment|Subscription|Downpay")
 _AVAILABILITY: dict[str, Availability] = {
@@ -168,7 +169,11 @@ class _Graph:
                 for variant in variants:
                     name = _variant_name(_text(node.get("name")), _text(variant.get("name")))
                     yield from self._offers(shared | variant | {"name": name, "@family": node.get("name")}, in_list)
-            elif "offers" in node or kinds & {"Product", "Book", "IndividualProduct"}:
+            elif (
+                "offers" in node
+                or kinds & _PRODUCTS
+                or (in_list and {"name", "url"} <= node.keys() and "item" not in node)
+            ):
                 yield from self._offers(node, in_list)
             elif "Offer" in kinds and (offered := self._nodes(node.get("itemOffered"))):
                 yield from self._offers(offered[0] | {"offers": node}, in_list)

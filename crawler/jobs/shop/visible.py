@@ -57,6 +57,7 @@ class Sight:
         self.spans: dict[Element, Span] = {}
         self._owners: list[Element] = []
         self._starts: list[int] = []
+        self._elsewhere = _Mask([])
         self.text = self._lay_out()
         found = list(islice(amounts_in(self.text[:MAX_TEXT]), 5000))
         ends = [0, *(end for _, _, end in found)]
@@ -73,6 +74,20 @@ class Sight:
         end = next((amount.start for amount in self._within((start, min(end, start + CARD_LENGTH)))), end)
         return " ".join(self.text[start : min(end, start + CARD_LENGTH)].split()).strip(" -–—:.|")
 
+    def lines_in(self, element: Element) -> list[str]:
+        start, end = self.spans.get(element, (0, 0))
+        lines = self.text[start : min(end, start + CARD_LENGTH)].split("\n")
+        return [name for line in lines if (name := line[: next((at for _, at, _ in amounts_in(line)), None)].strip())]
+
+    def heads_a_row(self, element: Element) -> bool:
+        """Whether the element begins a line, and the next price is its own and not that of a link between them."""
+        start, end = self.spans[element]
+        price = next((each for each in self._within((start, end + 100)) if each.meaning == "price"), None)
+        if price is None or start in self._elsewhere or "\n" not in self.text[start - 1 : start + 1]:
+            return False
+        owners = self._owners[bisect_right(self._starts, start) : bisect_right(self._starts, price.start)]
+        return not any(owner.xpath("ancestor-or-self::a") for owner in owners)
+
     def card(self, element: Element) -> Seen | None:
         """What is said of the product that this element names in a list: its nearest container with a price."""
         for holder in islice((element, *element.iterancestors()), 7):
@@ -87,7 +102,7 @@ class Sight:
         """What is said of the product that the page is about."""
         holders = [each for each in heading.iterancestors() if each in self.spans]
         foreign = self._foreign(heading, set(holders))
-        masked = _Mask(foreign)
+        masked = self._elsewhere = _Mask(foreign)
         priced = [each.start for each in self.amounts if each.meaning == "price" and each.start not in masked]
         level = next((n for n, each in enumerate(holders) if _any_within(priced, self.spans[each])), len(holders) - 1)
         near = self._seen(holders[level], foreign, heading)

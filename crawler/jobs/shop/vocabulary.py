@@ -15,9 +15,9 @@ ACCESSORIES = _words(
     hose insert jug keycap kit knob lanyard lid liner manual mat mount nozzle organizer organiser pad part plate
     pouch protector protection rack refill remote repair replacement seal shell skin sleeve spare stand sticker
     strap stylus tip tray tripod warranty wrap base box bundle combo giftcard voucher poster miniature keyring
-    keychain dummy rental sample review search result suche suchergebnisse recherche resultat resultado risultati
-    zubehor etui housse coque filtre chargeur couvercle support rechange sacoche coussinet detartrant funda filtro
-    cargador soporte repuesto recambio tapa custodia ricambio caricatore hoe hoesje oplader"""
+    keychain dummy rental sample review search searched result suche suchergebnisse recherche resultat resultado
+    risultati zubehor etui housse coque filtre chargeur couvercle support rechange sacoche coussinet detartrant
+    funda filtro cargador soporte repuesto recambio tapa custodia ricambio caricatore hoe hoesje oplader"""
 )
 MODIFIERS = _words("band base battery belt blade box burr cap carafe clip cord filter film grip jug plate remote stand")
 NO_ACCESSORIES = ("open box", "vacuum cleaner", "steam cleaner", "h battery", "hr battery", "hour battery", "dual band")
