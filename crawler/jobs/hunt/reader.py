@@ -1,6 +1,5 @@
 """What a hunt does with each page: judge it, and hand its links to the steering."""
 
-from copy import copy
 from typing import Any
 
 from crawler.frontier.records import Lease
@@ -40,8 +39,7 @@ class HuntReader(Reader[Hunt]):
         if hunt.kept:
             from crawler.jobs.hunt.paths import PathScout
 
-            self._scout, hunt = PathScout(hunt), copy(hunt)
-            hunt.hints = hunt.waypoints()
+            self._scout = PathScout(hunt)
         self._steering = Steering(hunt, self._guide, appraisers)
         self._seeding = Seeding(hunt, self._guide, self._steering)
 

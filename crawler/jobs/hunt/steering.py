@@ -31,7 +31,7 @@ class Steering:
         self._hunt = hunt
         self._appraisers = appraisers
         self._preferred = tuple(f".{tld}" for tld in hunt.prefer_tlds)
-        self._navigator = Navigator(hunt.strategy, matcher, hunt.hints, self._toll)
+        self._navigator = Navigator(hunt.strategy, matcher, hunt.waypoints(), self._toll)
 
     def steer(
         self,
@@ -99,6 +99,7 @@ class Steering:
         """The heuristic of a link with this stored note, and what made it."""
         heuristic, reasons = self._navigator.explain(note[1:], lessons)
         speaker = "its meaning" if self._hunt.about else "its file type" if self._hunt.types else "a seeder"
+        speaker = "its route's progress" if self._hunt.kept else speaker
         return heuristic, (*[f"{speaker} takes off {note[0] / 10:g}"] * bool(note[0]), *reasons)
 
     def explain(self, visit: Visit) -> None:

@@ -14,7 +14,7 @@ from crawler.web.outcomes import Skip
 from crawler.web.page import Page
 from crawler.web.urls import canonical, fingerprint, is_web, resolve
 
-_menus: Any = etree.XPath("descendant::nav | descendant::*/@role[. = 'navigation']/..")
+_navigation_roles: Any = etree.XPath("descendant::*/@role[. = 'navigation']/..")
 _trails: Any = etree.XPath(
     "(descendant::*/@class | descendant::*/@id | descendant::*/@aria-label | descendant::*/@itemtype)"
     "[contains(., 'readcrumb')]/.."
@@ -42,13 +42,14 @@ def outline_of(visit: Visit, page: Page, links: Sequence[Link], noindex: bool) -
         for link in links[:MAX_LINKS]
         if is_web(link.url) and not link.nofollow and not (traps and fingerprint(link.url) in traps)
     ]
-    in_menu = {element for menu in _menus(page.root) for element in menu.iter("a")}
-    preferred = _other_page(page, chain(_in_link_header(visit), _related(page, "canonical", "link")))
+    menus = chain(page.root.iter("nav"), _navigation_roles(page.root) if "navigation" in page.markup else ())
+    in_menu = {element for menu in menus for element in menu.iter("a")}
+    preferred = _other_page(page, chain(_in_link_header(visit), _related(page, "canonical")))
     if preferred and visit.bounds.refusal(preferred):
         preferred = ""
     elif preferred:
         visit.require(preferred, visit.lease.depth + 1, beside=True)
-    ups = chain(_related(page, "up", "link"), _marked_up(kept), _breadcrumbs(page))
+    ups = chain(_related(page, "up"), _marked_up(kept), _breadcrumbs(page))
     return Outline(
         "" if noindex else page.title,
         0 if noindex else number_for((page.text or page.url).encode()),
@@ -74,9 +75,9 @@ def _other_page(page: Page, hrefs: Iterator[str]) -> str:
     return ""
 
 
-def _related(page: Page, relation: str, tag: str) -> Iterator[str]:
+def _related(page: Page, relation: str) -> Iterator[str]:
     """Only the head counts: a comment in the body must not be able to give the page away."""
-    for element in page.root.iterfind(f"head/{tag}"):
+    for element in page.root.iterfind("head/link"):
         if relation in element.get("rel", "").lower().split():
             yield element.get("href", "")
 
