@@ -3,7 +3,8 @@
 python -m benchmarks.mirror_fidelity [PAGES]
 
 Every saved page's references are followed on disk. PAGES pages of each site (default 25, drawn at random) are also
-opened in Chromium, live and from disk, to compare their failed requests and their pixels.
+opened in Chromium, live and from disk, to compare their failed requests and their pixels. A site's own scripts may
+change a page that is not on HTTP, so a page that differs is also compared with the server's own file.
 """
 
 import random
@@ -44,8 +45,8 @@ def look_at(browser, url):
 
 if __name__ == "__main__":
     count = int(sys.argv[1]) if sys.argv[1:] else 25
-    print("| Site | Files | New dead links | Pages opened | With a new failed request | With other pixels |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Site | Files | New dead links | Pages opened | New failed requests | Unlike live | And unlike its file |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         with realweb.serving() as web, Client(home=f"{folder}/home") as client:
             options = {"out": f"{folder}/out", "no_external": True, "delay": 0, "per_host": 8}
@@ -61,8 +62,9 @@ if __name__ == "__main__":
             offline = {url: look_at(browser, Path(file).as_uri()) for url, file in drawn[site]}
             failing = [(url, failed - live[url][0]) for url, (failed, _) in offline.items() if failed - live[url][0]]
             differing = [url for url, (_, picture) in offline.items() if picture != live[url][1]]
-            print(
-                f"| {site} | {len(saved):,} | {len(dead)} | {count} | {len(failing)} | {len(differing)} |", flush=True
-            )
-            for fault in (*dead[:5], *failing[:5], *differing[:5]):
+            own = {url: (realweb.ROOTS[site] / unquote(urlsplit(url).path[1:])).as_uri() for url in differing}
+            altered = [url for url in differing if offline[url][1] != look_at(browser, own[url])[1]]
+            figures = (len(saved), len(dead), count, len(failing), len(differing), len(altered))
+            print(f"| {site} | {' | '.join(f'{figure:,}' for figure in figures)} |", flush=True)
+            for fault in (*dead[:5], *failing[:5], *altered[:5]):
                 print(fault, file=sys.stderr)

@@ -1,4 +1,4 @@
-# Put REDIS_PASSWORD (letters and digits) and FLOWER_LOGIN (USER:PASSWORD) in deploy/.env, then:
+# Put REDIS_PASSWORD and CONSOLE_TOKEN (16 or more letters and digits) and FLOWER_LOGIN (USER:PASSWORD) in deploy/.env, then:
 #   docker compose -p webhunter -f deploy/compose.yaml up --build --scale worker=4
 
 x-service: &service
@@ -32,6 +32,8 @@ services:
   coordinator:
     <<: *client
     command: [coordinator, --metrics-host, 0.0.0.0, --metrics-port, "9310"]
+    # It writes the mirrors, indexes and histories of the console's jobs, so the two share a data folder.
+    volumes: ["data:/data"]
     ports: ["127.0.0.1:9310:9310"]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:9310/health')"]
@@ -52,5 +54,15 @@ services:
       WEBHUNTER_FLOWER_LOGIN: ${FLOWER_LOGIN:?set FLOWER_LOGIN to USER:PASSWORD}
     ports: ["127.0.0.1:5555:5555"]
 
+  console:
+    <<: *client
+    command: [serve, --host, 0.0.0.0]
+    environment:
+      <<: *environment
+      WEBHUNTER_CONSOLE_TOKEN: ${CONSOLE_TOKEN:?set CONSOLE_TOKEN}
+    volumes: ["data:/data"]
+    ports: ["127.0.0.1:8765:8765"]
+
 volumes:
   redis:
+  data:

@@ -53,11 +53,12 @@ def search(words: tuple[str, ...], page: int, output: str, quiet: bool, **option
     QUERY is written as for a hunt. In 'a > b', a page that matches b must lie under or beside one that matches a. In
     'a >3 b', it must be within three links of any kind.
     """
-    from crawler.cli.views.search import summary_of, write_hits
+    from crawler.cli.output import write
     from crawler.corpus import searcher
+    from crawler.views.search import encoded, summary_of
 
     results = searcher.search(" ".join(words), offset=(page - 1) * options["limit"], **options)
-    write_hits(results, output)
+    write(output, encoded(results, output))
     if not quiet:
         click.echo("\n".join(summary_of(results, page)), err=True)
     return DONE if results.total else GOAL_MISSED

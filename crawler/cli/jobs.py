@@ -80,11 +80,12 @@ def show(job: str, pages: bool, waiting: bool, hosts: bool, output: str, redis: 
 @redis_option
 def results(job: str, output: str, report: Path | None, redis: str | None) -> None:
     """Print what a job has found so far."""
-    from crawler.cli.output import view_of
+    from crawler.cli.output import write
+    from crawler.views.base import view_of
 
     client = open_client(redis)
     view = view_of(client.request(job), output)
-    view.writer(output)(view.ordered(client.results(job)))
+    write(output, view.document(output, view.ordered(client.results(job))))
     if report:
         report.write_text(client.report(job), encoding="utf-8")
 
@@ -98,7 +99,7 @@ def results(job: str, output: str, report: Path | None, redis: str | None) -> No
 def resume(job: str, detach: bool, output: str, quiet: bool, redis: str | None) -> int | None:
     """Go on with a paused job. One that was started detached stays so."""
     from crawler.cli.launch import Launch
-    from crawler.cli.output import view_of
+    from crawler.views.base import view_of
 
     client = open_client(redis)
     client.connect(with_workers=True)

@@ -8,7 +8,7 @@ from typing import Any, Self
 import click
 
 from crawler.cli.exits import DONE, GOAL_MISSED, INTERRUPTED
-from crawler.cli.output import stop_writing, view_of
+from crawler.cli.output import stop_writing, write
 from crawler.cli.progress import progress_display
 from crawler.cli.schedules import describe, warn_if_unattended
 from crawler.client import Client
@@ -16,6 +16,7 @@ from crawler.errors import UsageError
 from crawler.jobs.crawl import Crawl
 from crawler.run import Run
 from crawler.summary import summary_of, trace_line
+from crawler.views.base import view_of
 
 
 @dataclass
@@ -66,7 +67,8 @@ class Launch:
     def watch(self, run: Run[Any], crawl: Crawl[Any]) -> int:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         view = view_of(crawl, self.output)
-        write, traced, holds_back = view.writer(self.output), 0, view.holds_back(self.output)
+        traced, holds_back = 0, view.holds_back(self.output)
+        write(self.output, view.opening(self.output))
         held: list[Any] = []
         try:
             with run, progress_display(self.quiet) as progress:
@@ -78,7 +80,7 @@ class Launch:
                         held += update.results
                     elif update.results:
                         progress.erase()
-                        write(update.results)
+                        write(self.output, view.encoded(self.output, update.results))
                     progress.show(update.status, update.trouble)
         except KeyboardInterrupt:
             status = INTERRUPTED
@@ -89,7 +91,7 @@ class Launch:
         else:
             status = DONE if run.status.goal_reached else GOAL_MISSED
         if holds_back and (held or status != INTERRUPTED):
-            write(view.ordered(held))
+            write(self.output, view.encoded(self.output, view.ordered(held)))
         self._say("\n".join(summary_of(run.status)))
         return status
 

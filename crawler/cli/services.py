@@ -1,12 +1,15 @@
-"""The long-running commands: coordinator, worker, flower, and `up` for all of them on one machine."""
+"""The long-running commands: coordinator, worker, keeper, flower, serve, and `up` for all of them on one machine."""
 
 import os
-from typing import NoReturn
+import sys
+from typing import Any, NoReturn
 
 import click
 
-from crawler.cli.options import Command, redis_option
+from crawler.cli.options import Command, flag, redis_option, repeated
 from crawler.errors import UsageError
+
+CONSOLE_PORT = 8765
 
 
 def _monitor_options(command: Command) -> Command:
@@ -69,32 +72,94 @@ def flower(host: str, port: int, redis: str | None) -> None:
     _become(*command)
 
 
+def _console_options(command: Command) -> Command:
+    hosts = repeated(
+        "--allow-host", "hosts", metavar="NAME", help="A name that the console is reached by, besides loopback"
+    )
+    private = flag("--allow-private", help="Let the console's users aim jobs and notifications at private addresses")
+    return hosts(private(command))
+
+
 @click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on")
+@click.option("--port", type=click.IntRange(0, 65535), default=CONSOLE_PORT, show_default=True)
+@click.option("--flower-url", metavar="URL", default="http://127.0.0.1:5555/", show_default=True, help="To link to")
+@_console_options
+@redis_option
+def serve(
+    host: str, port: int, flower_url: str, hosts: tuple[str, ...], allow_private: bool | None, redis: str | None
+) -> None:
+    """Serve the web console and its JSON API, and print a link that holds the token."""
+    import signal
+
+    from crawler.client import Client
+    from crawler.console import server
+    from crawler.console.app import console
+    from crawler.jobs.hunt.request import Hunt
+    from crawler.runtime import logs, services
+    from crawler.settings import setting
+
+    logs.configure("console")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with server.listen(host, port) as listener, Client(redis) as client:
+        token = (chosen := server.chosen_token()) or server.stored_token(client.home)
+        if url := redis or setting("redis_url"):
+            services.reach(url).close()
+        client.connect(with_workers=True)
+        app = console(client, token, [host, *hosts], allow_private or Hunt("*").allow_private, flower_url)
+        # A token that the operator chose stays out of the logs.
+        shown = "$WEBHUNTER_CONSOLE_TOKEN" if chosen else token
+        click.echo(f"The console is at {_address(host, listener.getsockname()[1])}?token={shown}")
+        server.run(app, listener)
+
+
+@click.command()
+@click.option("--console-host", default="127.0.0.1", show_default=True)
+@click.option("--console-port", type=click.IntRange(0, 65535), default=CONSOLE_PORT, show_default=True)
+@_console_options
 @click.option(
     "--flower-host", default="127.0.0.1", show_default=True, help="Any but loopback needs WEBHUNTER_FLOWER_LOGIN"
 )
 @click.option("--flower-port", type=click.IntRange(1, 65535), default=5555, show_default=True)
 @_monitor_options
 @redis_option
-def up(flower_host: str, flower_port: int, metrics_host: str, metrics_port: int | None, redis: str | None) -> None:
-    """Run Redis, a coordinator, workers and Flower until stopped.
+def up(
+    flower_host: str, flower_port: int, metrics_host: str, metrics_port: int | None, redis: str | None, **console: Any
+) -> None:
+    """Run Redis, a coordinator, workers, Flower and the console until stopped.
 
     Other commands with the same data folder join this stack, and schedules fire. With --redis, the rest is run
     against that Redis.
     """
-    from contextlib import ExitStack
-
     from crawler.client import Client
+    from crawler.console import server
     from crawler.runtime import services
+    from crawler.runtime.children import python_module
 
     services.flower_command("", flower_host, flower_port)
-    with Client(redis) as client, ExitStack() as children:
+    server.listen(console["console_host"], console["console_port"]).close()
+    server.chosen_token()
+    arguments = [f"--host={console['console_host']}", f"--port={console['console_port']}"]
+    arguments += [
+        f"--flower-url={_address(flower_host, flower_port)}",
+        *["--allow-private"] * bool(console["allow_private"]),
+    ]
+    arguments += [f"--allow-host={name}" for name in console["hosts"]]
+    with Client(redis) as client:
         connection = client.connect(with_workers=True)
-        commands = [services.flower_command(connection.url, flower_host, flower_port)]
-        if not client.embedded:
-            commands.append(services.worker_command(connection.url, None, None))
-        children.enter_context(services.kept_running(commands))
-        services.coordinate(connection, metrics_host, metrics_port)
+        joining = {} if client.embedded else {"WEBHUNTER_REDIS_URL": connection.url}
+        commands = [
+            services.flower_command(connection.url, flower_host, flower_port),
+            (python_module("crawler", "serve", *arguments), joining),
+            *[services.worker_command(connection.url, None, None)] * (not client.embedded),
+        ]
+        with services.kept_running(commands):
+            services.coordinate(connection, metrics_host, metrics_port)
+
+
+def _address(host: str, port: int) -> str:
+    name = "127.0.0.1" if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    return f"http://{name}:{port}/"
 
 
 def _required(redis: str | None) -> str:
@@ -112,4 +177,4 @@ def _become(command: list[str], environment: dict[str, str]) -> NoReturn:
     os.execve(command[0], command, os.environ | environment)
 
 
-COMMANDS = (coordinator, worker, keeper, flower, up)
+COMMANDS = (coordinator, worker, keeper, flower, serve, up)

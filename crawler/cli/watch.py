@@ -100,9 +100,9 @@ def show(name: str, url: str | None, number: int | None) -> None:
 def diff(name: str, url: str | None, old: int | None, new: int | None, whole: bool, output: str) -> None:
     """Show the words that differ between two versions. A watch of one page needs no URL."""
     from crawler.cli.output import echo_lines
-    from crawler.cli.views.watch import marked, passage_lines
     from crawler.jobs.watch import history
     from crawler.units import printable
+    from crawler.views.watch import marked, passage_lines
 
     found = history.compare_versions(name, url, old, new)
     if output != "table":

@@ -89,7 +89,9 @@ def test_a_schedule_says_that_it_needs_up_and_then_fires_under_it(serve, left_ru
     answer = run("hunt", "needle", site.url, "--goal", 1, "--delay", 0, "--every", "6h")
     assert "No coordinator is running" in answer.stderr and "webhunter up" in answer.stderr
     assert not site.log
-    up = Process([WEBHUNTER, "up", "--flower-port", free_port(), "--metrics-port", 0], tmp_path / "log")
+    up = Process(
+        [WEBHUNTER, "up", "--flower-port", free_port(), "--metrics-port", 0, "--console-port", 0], tmp_path / "log"
+    )
     try:
         wait_for(lambda: re.search("finished +goal", run("jobs", "list", "--schedule", answer.stdout.strip()).stdout))
         wait_for(lambda: "Flower started" in up.output)

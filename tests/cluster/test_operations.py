@@ -21,10 +21,13 @@ def test_a_hunt_through_the_procfile(serve, tmp_path):
     shutil.copy(ROOT / "Procfile", tmp_path)
     shutil.copytree(ROOT / "deploy", tmp_path / "deploy")
     (tmp_path / ".venv").symlink_to(sys.prefix)
-    ports = {"REDIS_PORT": str(free_port()), "FLOWER_PORT": str(free_port())}
+    ports = {"REDIS_PORT": str(free_port()), "FLOWER_PORT": str(free_port()), "CONSOLE_PORT": "0"}
     honcho = Process(["env", "-C", tmp_path, Path(WEBHUNTER).with_name("honcho"), "start"], tmp_path / "log", ports)
     try:
-        wait_for(lambda: all(event in honcho.output for event in ("worker ready", "leading", "Flower started")), 60)
+        wait_for(
+            lambda: all(event in honcho.output for event in ("worker ready", "leading", "Flower started", "?token=")),
+            60,
+        )
         written = dict(line.split("=") for line in (tmp_path / ".env").read_text().split())
         assert "«needle»" in run("hunt", "needle", serve(SITE).url, *QUICK, env=written).stdout
     finally:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from crawler.cli.output import View
 from crawler.jobs.index.request import Index, Indexed
 from crawler.units import printable
+from crawler.views.base import View
 
 
 class IndexView(View[Index, Indexed]):

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
-from crawler.cli.output import View, table
 from crawler.jobs.shop.request import Shop, ShopOffer
 from crawler.units import printable
+from crawler.views.base import View
+from crawler.views.formats import table
 
 _NAME_LENGTH = 48
 

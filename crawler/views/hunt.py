@@ -5,10 +5,11 @@ from itertools import count
 
 import click
 
-from crawler.cli.output import View, wrapped
-from crawler.cli.views.snippets import highlighted
 from crawler.jobs.hunt.request import Hit, Hunt
 from crawler.units import printable
+from crawler.views.base import View
+from crawler.views.formats import wrapped
+from crawler.views.snippets import highlighted
 
 
 class HuntView(View[Hunt, Hit]):

@@ -1,27 +1,26 @@
 """The results of a search."""
 
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
 from shlex import quote
 
 import click
 
-from crawler.cli.output import echo_lines, wrapped, write_rows
-from crawler.cli.views.snippets import highlighted
 from crawler.corpus.results import SearchHit, SearchResults
 from crawler.corpus.walks import Hop
 from crawler.units import counted, printable
+from crawler.views.formats import csv_lines, json_lines, wrapped
+from crawler.views.snippets import highlighted
 
 
-def write_hits(results: SearchResults, output: str) -> None:
-    if output == "table":
-        echo_lines(_block(number, hit) for number, hit in enumerate(results, results.offset + 1))
-    else:
+def encoded(results: SearchResults, output: str) -> Iterable[str]:
+    if output == "csv":
         rows = (
-            asdict(hit) | ({"path": " > ".join(hop.url for hop in hit.path)} if output == "csv" else {})
-            for hit in results
+            [hit.url, hit.title, hit.snippet, hit.score, " > ".join(hop.url for hop in hit.path)] for hit in results
         )
-        write_rows(output, ["url", "title", "snippet", "score", "path"], rows)
+        return csv_lines([["url", "title", "snippet", "score", "path"], *rows])
+    if output == "jsonl":
+        return json_lines(results)
+    return (_block(number, hit) + "\n" for number, hit in enumerate(results, results.offset + 1))
 
 
 def summary_of(results: SearchResults, page: int) -> Iterator[str]:

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
-from crawler.cli.output import View, coloured, wrapped
 from crawler.jobs.watch.changes import Change, Piece, bracketed
 from crawler.jobs.watch.request import Watch
 from crawler.units import printable
+from crawler.views.base import View
+from crawler.views.formats import coloured, wrapped
 
 _COLOURS = {"changed": "yellow", "added": "green", "removed": "red", "trouble": "magenta"}
 _INDENT = 9

@@ -1,14 +1,13 @@
 """Problems with links."""
 
-import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import click
 
-from crawler.cli.output import View
 from crawler.jobs.check.request import Check, Problem, Source
 from crawler.units import printable
+from crawler.views.base import View
 
 _COLOURS = {"broken": "red", "unverified": "yellow", "advice": "cyan", "mended": "green"}
 _SOURCES_SHOWN = 5
@@ -38,10 +37,10 @@ class CheckView(View[Check, Problem]):
     def holds_back(self, output: str) -> bool:
         return output == "junit"
 
-    def writer(self, output: str) -> Callable[[Iterable[Problem]], None]:
-        return self._write_junit if output == "junit" else super().writer(output)
+    def encoded(self, output: str, problems: Iterable[Problem]) -> Iterable[str]:
+        return [self._junit(problems)] if output == "junit" else super().encoded(output, problems)
 
-    def _write_junit(self, problems: Iterable[Problem]) -> None:
+    def _junit(self, problems: Iterable[Problem]) -> str:
         suites = Element("testsuites")
         suite = SubElement(suites, "testsuite", name=_for_xml(f"links on {self.crawl.title()}"))
         for problem in problems:
@@ -56,7 +55,7 @@ class CheckView(View[Check, Problem]):
         counts = {"tests": len(suite), "failures": len(suite.findall("*/failure")), "errors": 0}
         suite.attrib |= {name: str(n) for name, n in (counts | {"skipped": len(suite.findall("*/skipped"))}).items()}
         indent(suites)
-        sys.stdout.buffer.write(tostring(suites, "utf-8", xml_declaration=True) + b"\n")
+        return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(suites, "unicode")}\n'
 
 
 def _place(source: Source) -> str:

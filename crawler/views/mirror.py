@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from crawler.cli.output import View
 from crawler.jobs.mirror.request import Mirror, SavedFile
 from crawler.units import printable
+from crawler.views.base import View
 
 
 class MirrorView(View[Mirror, SavedFile]):

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import click
 
-from crawler.cli.output import coloured
 from crawler.units import printable
+from crawler.views.formats import coloured
 
 
 def highlighted(parts: Iterable[tuple[str, bool]]) -> str:

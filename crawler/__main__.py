@@ -1,0 +1,5 @@
+"""`python -m crawler` is `webhunter`."""
+
+from crawler.cli import main
+
+main()
