@@ -4,11 +4,12 @@
 import pytest
 
 from tests.shop.nine import routes, row
-from tests.shop.second_set import Case, ld, searched
+from tests.shop.second_set import Case, ld, one, searched
 
 QUERY = "Trailblazer X200 Headlamp"
 PRODUCT = "<h1>Trailblazer X200 Headlamp</h1><p>$49.00</p>"
 FOUND = ("49.00", None, "USD", "unknown")
+IN_STOCK = (*FOUND[:3], "in-stock")
 
 
 def product(name, price, **more):
@@ -21,6 +22,68 @@ def product(name, price, **more):
 
 
 CASES = {
+    "ld-variants-url": Case(
+        QUERY,
+        IN_STOCK,
+        one(
+            QUERY,
+            f"<h1>{QUERY}</h1>"
+            + ld(
+                {
+                    "@type": "Product",
+                    "name": QUERY,
+                    "url": "/p/1",
+                    "offers": [
+                        {
+                            "price": 39,
+                            "priceCurrency": "USD",
+                            "availability": "http://schema.org/OutOfStock",
+                            "url": "/p/1?variant=1",
+                        },
+                        {
+                            "price": 49,
+                            "priceCurrency": "USD",
+                            "availability": "http://schema.org/InStock",
+                            "url": "/p/1?variant=2",
+                        },
+                    ],
+                }
+            ),
+        ),
+    ),
+    "microdata in results": Case(
+        QUERY,
+        IN_STOCK,
+        searched(
+            f'<h1>Search</h1><div itemscope itemtype="http://schema.org/Product"><a href="/p/1"><span itemprop=name>{QUERY}</span></a><div itemprop=offers itemscope itemtype="http://schema.org/Offer"><span itemprop=price content=49>$49</span></div></div>',
+            PRODUCT + "<p>In stock",
+        ),
+    ),
+    "name cut off": Case(
+        QUERY, FOUND, searched('<div><a href="/p/1">Trailblazer Rechargeable X2...</a> $49</div>', PRODUCT)
+    ),
+    "breadcrumb-box": Case(
+        QUERY,
+        FOUND,
+        one(
+            QUERY,
+            f'<h1>{QUERY}</h1><div class=buy><a href="/headphones">All headphones</a><p>$49.00</p><button>Add to cart</button></div>',
+        ),
+    ),
+    "gallery": Case(
+        QUERY, FOUND, one(QUERY, f'<h1>{QUERY}</h1><div><a href="/img/big.jpg"><img src=s.jpg></a><p>$49.00</p></div>')
+    ),
+    "seller": Case(
+        QUERY, FOUND, one(QUERY, f'<h1>{QUERY}</h1><div><p>$49.00</p><a href="/seller/1"><img src=s.jpg></a></div>')
+    ),
+    "li-price": Case(
+        QUERY, FOUND, one(QUERY, f'<h1>{QUERY}</h1><ul><li>$49.00 <a href="/match">Price match</a></li></ul>')
+    ),
+    "trade-in": Case(
+        QUERY,
+        FOUND,
+        one(QUERY, f"<h1>{QUERY}</h1><p>Trade in and get up to $20</p><p>Buy 2 get $10 off</p><p>$49.00</p>"),
+    ),
     "related row": Case(
         QUERY,
         ("not-found",),

@@ -53,6 +53,8 @@ def link_leads(quoter: Quoter, is_results: bool, words: str) -> Iterator[tuple[L
             fit, name = min(fits)
             quote = quoter.card_quote(element, name, link.url)
             yield named_lead(link.url, fit, name, quote, is_results and not sight.is_aside(element)), quote
+        elif is_results and _is_cut_off(wanted, link):
+            yield Lead(link.url, "product", LIKELY + 10), None
         elif any(map(wanted.is_other, names[:1])) and not wanted.gtin:
             continue
         elif lead := address_lead(wanted, link.url, " ".join(names)):
@@ -138,6 +140,12 @@ def _name_among(quoter: Quoter, element: Element) -> str:
     """Of a card's lines, the one that is most like the query. The maker may have a line of its own above it."""
     lines = quoter.sight.lines_in(element)[:8]
     return max([*lines, *map(" ".join, pairwise(lines))], key=quoter.wanted.share, default="")
+
+
+def _is_cut_off(wanted: Wanted, link: Link) -> bool:
+    """Whether the link's text might have gone on to name the product."""
+    start = link.anchor.rpartition(" ")[0]
+    return link.anchor.endswith(("...", "…")) and wanted.share(start) > 0 and not wanted.is_other(start)
 
 
 def _in_menu(link: Link) -> bool:

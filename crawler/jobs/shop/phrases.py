@@ -41,7 +41,7 @@ FORMER_BEFORE = _any(
 REGULAR_BEFORE = _any("regular price, regular, reg, normal price", after=r"[\W_]{0,4}$")
 SALE_BEFORE = _any("now, sale price, special price, our price, sale, only, jetzt, nur, nu, ahora", after=r"\W{0,4}$")
 OTHER_BEFORE = _any(
-    """save, saving, savings, save up to, discount, over, above, under, spend, orders of, payments? of,
+    """save, saving, savings, up to, discount, over, above, under, spend, orders of, payments? of,
     instal+ments? of, deposit, subtotal, basket, cart, worth, sparen, sie sparen, ersparnis, économisez,
     économie, dont, ahorras?, tax of, members?, member price, trade in, \\d x, \\d for, unit price,
     grundpreis, warranty, gift wrap\\w*, 30 (?:days|tage\\w*)""",

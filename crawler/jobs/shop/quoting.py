@@ -193,7 +193,8 @@ class Quoter:
                     url and is_web(url) and host_of(url) == host_of(self.page.url) and (not own or self._is_here(url))
                 )
                 currency = self._recipe.currency.upper() if self._recipe else ""
-                currency = currency or settled_currency(each.currency, self._places)
+                beside = (amount.money.currency for amount in self.sight.amounts if amount.money.amount == each.price)
+                currency = currency or settled_currency(each.currency or next(beside, ""), self._places)
                 quote = Quote(url if url and usable else self.page.url, each.name, each.price, currency, each.source)
                 quote.shipping, quote.availability, quote.fit = each.shipping, each.availability, fit
                 quote.used = each.used or says_used(each.name)

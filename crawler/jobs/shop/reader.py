@@ -92,9 +92,14 @@ class ShopReader(Reader[Shop]):
             if not asked.nofollow or (searched and lead.purpose == "product"):
                 reading.leads.append(lead)
                 reading.listed += [beside] if beside and searched and lead.rank < leads.SEARCH else []
-        if step.purpose != "product" and names_it and all(q.source == "page" for q in reading.quotes):
+        if (
+            step.purpose != "product"
+            and names_it
+            and all(q.source == "page" or (is_results and q.url == page.url) for q in reading.quotes)
+        ):
             # A list may be headed by the product's name, with another product's price nearest to it.
-            reading.listed, reading.quotes = reading.listed + reading.quotes * (not is_results), []
+            reading.listed += [quote for quote in reading.quotes if quote.source != "page" or not is_results]
+            reading.quotes = []
         if recipe and recipe.link and searched:
             named = enumerate(quoter.recipe_links(page.selector, recipe.link))
             reading.leads += [

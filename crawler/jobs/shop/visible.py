@@ -14,6 +14,7 @@ from lxml.etree import _Element as Element
 from crawler.jobs.shop import phrases
 from crawler.jobs.shop.money import Money, amounts_in, may_be_same, read_amount
 from crawler.jobs.shop.records import Availability
+from crawler.web.documents import may_have_text
 from crawler.web.page import WORD_BREAKING, Page
 from crawler.web.urls import is_web, path_of, resolve, target_of
 
@@ -259,22 +260,23 @@ class Sight:
         if (text := self.text_of(link)) and text.lower() in subject.lower().split():
             return False
         url = resolve(self._page.url, link.get("href", ""))
-        if not url or not is_web(url) or url == self._page.url:
+        if not url or not is_web(url) or url == self._page.url or not may_have_text(url):
             return False
         words = f"{self.text_of(link)} {target_of(url).removeprefix(path_of(self._page.url))}"
         service = (phrases.ACTION, phrases.NO_PRODUCTS, phrases.SHIPPING_WORD, phrases.SMALL_PRINT)
         return path_of(url) != "/" and not any(pattern.search(words) for pattern in service)
 
     def _card_span(self, link: Element, holders: set[Element]) -> Iterator[Span]:
-        """A link with a price beside it is another product's card, unless they stand with the means to buy this one."""
+        """A link that leads up to a price, or says `View` beside one, marks another product's card."""
         for holder in islice((link, *link.iterancestors()), 5):
             span = self.spans.get(holder, (0, 0))
             if holder in holders or span[1] - span[0] > CARD_LENGTH // 2:
                 return
             if amounts := self._within(span):
-                titled = [*link.iterancestors(*_HEADINGS), *link.iter("img", *_HEADINGS)]
-                leading = self.spans[link][0] <= amounts[0].start
-                if holder is link or titled or leading or holder.tag in ("li", "article"):
+                text = self.text_of(link)
+                leading = self.spans[link][0] <= amounts[0].start and not phrases.CATALOGUE.match(text)
+                titled = list(link.iterancestors(*_HEADINGS))
+                if holder is link or titled or leading or phrases.SAYS_NOTHING.fullmatch(text):
                     yield span
                 return
 
