@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -13,7 +13,6 @@ from crawler.frontier.jobs import JobStore
 from crawler.frontier.work import Frontier
 from crawler.jobs.crawl import Crawl, option_name, parse_seeds, restore
 from crawler.jobs.hunt.request import Hunt
-from crawler.units import Duration
 from crawler.web.addresses import server_of
 
 if TYPE_CHECKING:
@@ -29,9 +28,10 @@ class Course:
 
     seeds: Sequence[str] = ()
     hints: Sequence[str] = ()
-    goal: int | Literal["all"] | str | None = None
+    goal: int | str | None = None
+    """A number, or `all`."""
     max_pages: int | None = None
-    time_limit: Duration | None = None
+    time_limit: float | str | None = None
     strategy: str | None = None
     block: Sequence[str] = ()
     """Hosts to ask nothing more of."""

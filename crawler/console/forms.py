@@ -77,6 +77,7 @@ _FORMS = (
             Field("extract", "Extract", "pairs", "price=.price::text", "A name and a selector on each line"),
             Field("content", "Keep each hit's content", "choice", choices=("text", "markdown")),
             Field("ignore_case", "Ignore case", "flag"),
+            Field("no_side", "Let > follow only links that lead down", "flag"),
             Field("distinct_sites", "One hit from each site", "flag"),
             Field("links_only", "Ask no sitemap or site search", "flag"),
             Field("trace", "Record why each page was chosen", "flag"),

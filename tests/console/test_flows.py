@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.hunt.test_steering import wide_site
 from tests.support.site import Reply, page
 
 HOSTILE = "&lt;img src=x onerror=alert(1)&gt;"
@@ -72,8 +73,7 @@ def test_a_hunt_by_keyboard_with_an_error_in_place_and_hostile_text(tab, serve, 
 
 
 def test_a_running_hunt_is_watched_and_steered(tab, serve):
-    links = [(f"/{number}", f"Chapter {number}") for number in range(400)] + [("/z", "Aardvark care")]
-    site = serve(lambda request: page("needle" * (request.path == "/z"), *links * (request.path == "/")))
+    site = wide_site(serve)
     start(tab, "hunt", query="needle", seeds=site.url, goal="5", delay="0.3")
     expect(tab.get_by_role("link", name="Chapter").first).to_be_visible()
     tab.get_by_role("button", name="Pause").click()

@@ -5,10 +5,11 @@ from tests.support.processes import run, wait_for
 from tests.support.site import Reply, page
 
 
-def wide_site(serve, last=("/z", "Aardvark care")):
-    links = [*((f"/{number}", f"Chapter {number}") for number in range(300)), last]
+def wide_site(serve, anchor="Aardvark"):
+    """One link among 300 that look alike leads to the needle."""
+    links = [(f"/{number}", f"{anchor if number == 250 else 'Chapters'} {number}") for number in range(100, 400)]
     return serve(
-        lambda request: Reply(page("needle" * (request.path == "/z"), *links * (request.path == "/")), wait=0.02)
+        lambda request: Reply(page("needle" * (request.path == "/250"), *links * (request.path == "/")), wait=0.02)
     )
 
 
@@ -30,12 +31,12 @@ def test_a_hint_moves_the_links_that_already_wait(serve, client):
     assert "Aardvark" not in client.waiting(job, 1)[0].anchor
     client.steer(job, Course(hints=["aardvark"], goal=1))
     [best] = client.waiting(job, 1)
-    assert best.anchor == "Aardvark care" and "aardvark" in " ".join(best.reasons).lower()
+    assert best.anchor == "Aardvark 250" and "hint" in " ".join(best.reasons)
     assert ended(client, job).reason == "goal"
 
 
 def test_a_new_strategy_reorders_the_frontier(serve, client):
-    job = paused(client, Hunt("needle", wide_site(serve, ("/z", "needle")).url, delay=0, strategy="bfs", goal=2))
+    job = paused(client, Hunt("needle", wide_site(serve, "needle").url, delay=0, strategy="bfs"))
     before = client.status(job).requests
     client.steer(job, Course(strategy="astar", max_pages=before + 1))
     status = ended(client, job)
