@@ -15,7 +15,8 @@ EXAMPLES = """\b
 Examples:
   webhunter demo
   webhunter hunt '"context manager"' docs.python.org --goal 5
-  webhunter jobs list
+  webhunter check example.org
+  webhunter serve
 """
 
 

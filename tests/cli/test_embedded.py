@@ -31,6 +31,8 @@ def left_running(tmp_path, monkeypatch):
 def test_the_demo(left_running):
     answer = run("demo")
     assert answer.returncode == 0 and answer.stdout.count("«tide pools»") == 3
+    shown = ("night-walk/index.html", "missing fragment", "«torch»", "{+boots and a head lamp:+}", "56.45")
+    assert [each for each in shown if each not in answer.stdout] == [] and left_running() == []
 
 
 def test_the_python_api_leaves_nothing_running(serve, left_running):

@@ -53,7 +53,9 @@ def test_a_hunt_by_keyboard_with_an_error_in_place_and_hostile_text(tab, serve, 
     site = serve({"/": page("", ("a", HOSTILE)), "/a": page(f"😀 a needle {HOSTILE}", title=HOSTILE)})
     tab.get_by_role("link", name="New job").first.press("Enter")
     expect(tab.get_by_label("Query", exact=True)).to_be_focused()
-    tab.keyboard.type(f'"needle\t{site.url}\t1\n')
+    for typed, key in (('"needle', "Tab"), (site.url, "Tab"), ("1", "Enter")):
+        tab.keyboard.type(typed)
+        tab.keyboard.press(key)
     expect(tab.locator("#about-query .error")).to_contain_text("never closed")
     tab.keyboard.press("End")
     tab.keyboard.type('"\n')

@@ -2,8 +2,8 @@
 
 from urllib.parse import urlsplit
 
-from crawler import demo_shops
-from crawler.demo_shops import Item, beside, document, json_ld, matching
+from crawler.demo import shops as demo_shops
+from crawler.demo.shops import Item, beside, document, json_ld, matching
 from tests.support.site import Reply, redirect
 
 QUERY = demo_shops.QUERY

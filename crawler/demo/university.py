@@ -1,9 +1,4 @@
-"""A small made-up university, served on loopback for `webhunter demo`."""
-
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+"""A small made-up university, with two dead links."""
 
 _SUBJECTS = {
     "Business": ("Accounting", "Marketing", "Supply chains", "Negotiation"),
@@ -20,7 +15,7 @@ _FIELD_TRIPS = {
 }
 
 
-def _site() -> dict[str, str]:
+def site() -> dict[str, str]:
     pages = {}
 
     def add(path: str, title: str, text: str, children: tuple[str, ...] = ()) -> list[str]:
@@ -45,27 +40,5 @@ def _site() -> dict[str, str]:
             trips = add(course_paths[-1], "Field trips", "Days out on the coast.", tuple(_FIELD_TRIPS))
             for trip_path, (trip, text) in zip(trips, _FIELD_TRIPS.items(), strict=True):
                 add(trip_path, trip, text)
+    pages["/music/"] += '<p><a href="/music/concerts/">Concerts</a> and <a href="/history/#archive">old programmes</a>'
     return pages
-
-
-@contextmanager
-def serving() -> Iterator[tuple[str, int]]:
-    """Gives the site's address and its number of pages."""
-    pages = _site()
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self) -> None:
-            self.send_response(200 if self.path in pages else 404)
-            self.send_header("Content-Type", "text/html; charset=utf-8")
-            self.end_headers()
-            self.wfile.write(pages.get(self.path, "").encode())
-
-        def log_message(self, format: str, *args: object) -> None:
-            """The hunt reports its own requests."""
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/", len(pages)
-        finally:
-            server.shutdown()
