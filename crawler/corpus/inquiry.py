@@ -18,6 +18,8 @@ from crawler.guidance.query import stages
 
 MAX_SECONDS = 30
 _OPENING_BYTES = 8192
+_BYTES_READ_IN_VAIN = 400_000
+_BYTES_A_READ_COSTS = 1000
 _LONGEST_ROUTE_FROM_SEED = 50
 
 
@@ -27,7 +29,8 @@ class Inquiry:
         self._deadline = time.monotonic() + MAX_SECONDS
         self._stages = stages(query)
         matchers = [Matcher(stage.text, ignore_case) for stage in self._stages]
-        self._steps = [Candidates(graph.atlas, matcher, searchable) for matcher in matchers]
+        self._steps = [Candidates(graph.atlas, matcher, searchable, hasty=len(matchers) == 1) for matcher in matchers]
+        self._searchable, self._patience = searchable, _BYTES_READ_IN_VAIN
         self._matches: dict[int, Match] = {}
 
     def answer(self, offset: int, limit: int, allowed: Mask | None, near: Walk | None) -> SearchResults:
@@ -43,6 +46,9 @@ class Inquiry:
             found, misled = self._best(routes, 0 if dead_end else wanted)
             if misled is None:
                 break
+            if misled.loose:
+                self._steps = [Candidates(self._atlas, misled.matcher, self._searchable)]
+                continue
             # Reading ever more of that step's candidates keeps the number of walks logarithmic.
             unread = np.flatnonzero(misled.possible & ~misled.certain)
             for page in unread[np.argsort(-misled.scores[unread], kind="stable")[:to_read]].tolist():
@@ -58,12 +64,14 @@ class Inquiry:
         return SearchResults((), 0, True, offset, False, self._problem(dead_end, allowed is not None), suggestion)
 
     def _best(self, routes: Walk, wanted: int) -> tuple[list[tuple[list[Waypoint], int]], Candidates | None]:
-        """The best routes to distinct texts, unless one leads through a page that proves not to match its step."""
+        """The best routes to distinct texts, or else the step whose candidates have proved too many."""
         found: list[tuple[list[Waypoint], int]] = []
         seen, front = set(), routes.front
         for position in _ascending(front.costs, wanted):
             page = int(front.pages[position])
             digest = self._atlas.digest(page)
+            if self._steps[-1].loose and self._patience < 0:
+                return [], self._steps[-1]
             if digest in seen or not self._confirms(self._steps[-1], page):
                 continue
             route = routes.route(int(front.entries[position]))
@@ -94,7 +102,9 @@ class Inquiry:
             match = match or matcher.match_stored((text + unpacker.flush()).decode(), title)
         except TimeoutError:
             raise QueryError(f"a regex needs over {REGEX_SECONDS:g} s on {self._atlas.url(page)}") from None
-        if match and step is self._steps[-1]:
+        if not match:
+            self._patience -= _BYTES_A_READ_COSTS + len(packed)
+        elif step is self._steps[-1]:
             self._matches[page] = match
         return match
 

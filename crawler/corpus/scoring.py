@@ -6,7 +6,7 @@ matcher that a hunt uses has the last word.
 
 import math
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,9 @@ from crawler.guidance.matching import Matcher
 from crawler.guidance.query import All, AnyOf, Not, Query, Term, Words, terms
 from crawler.web.text import plain
 
-SCORE = np.dtype("<f2")
+# Finding a phrase whose words share this many pages takes FTS5 longer than reading the best of those pages.
+LOOSE_FROM = 5000
+_STORED_SCORE, _SCORE_STEP = np.dtype("<u2"), np.float32(1 / 512)
 # Of title, headings and incoming anchor text. Their sum saturates apart from the body's, which a long text would drown.
 _LABEL_WEIGHTS = "4, 1, 2"
 _LABELS_AGAINST_BODY = 1.5
@@ -27,13 +29,20 @@ _RANKED = np.dtype([("page", "i8"), ("rank", "f8")])
 
 
 class Postings(NamedTuple):
-    pages: NDArray[np.int32]
-    scores: NDArray[np.float16]
+    pages: Numbers
+    scores: Scores
+
+    def packed(self) -> tuple[bytes, bytes]:
+        return self.pages.astype(STORED).tobytes(), (self.scores / _SCORE_STEP).astype(_STORED_SCORE).tobytes()
+
+    @classmethod
+    def unpacked(cls, pages: bytes, scores: bytes) -> Self:
+        return cls(np.frombuffer(pages, STORED).astype(np.int64), np.frombuffer(scores, _STORED_SCORE) * _SCORE_STEP)
 
 
-def selected(atlas: Atlas, query: str, *parameters: str) -> NDArray[np.int32]:
+def selected(atlas: Atlas, query: str, *parameters: str) -> Numbers:
     """The numbers in a `group_concat`, which is several times as fast as fetching rows."""
-    return np.fromstring(atlas.value(query, *parameters) or "", np.int32, sep=",")
+    return np.fromstring(atlas.value(query, *parameters) or "", np.int64, sep=",")
 
 
 def with_text(atlas: Atlas) -> Mask:
@@ -53,7 +62,7 @@ def postings(atlas: Atlas, phrase: str) -> Postings:
         weights[positions[in_both]] += _LABELS_AGAINST_BODY * more[in_both]
     rarity = math.log(1 + (total - len(pages) + 0.5) / (len(pages) + 0.5))
     # A word that every page has must still put some pages before others.
-    return Postings(pages.astype(STORED), (max(rarity, 0.1) * weights).astype(SCORE))
+    return Postings(pages, np.round(max(rarity, 0.1) * weights / _SCORE_STEP).astype(np.float32) * _SCORE_STEP)
 
 
 def _frequencies(
@@ -63,14 +72,17 @@ def _frequencies(
     query = f"SELECT rowid, bm25({table}, {weights}) FROM {table} WHERE {table} MATCH ? ORDER BY rowid"
     rows = np.fromiter(atlas.database.execute(query, [phrase]), _RANKED)
     rarity = math.log((total - len(rows) + 0.5) / (len(rows) + 0.5))
-    return rows["page"], rows["rank"] / -(rarity if rarity > 0 else 1e-6)
+    return rows["page"].copy(), rows["rank"] / -(rarity if rarity > 0 else 1e-6)
 
 
 class Candidates:
     """`possible` holds every page that matches, and `certain` only pages that match."""
 
-    def __init__(self, atlas: Atlas, matcher: Matcher, searchable: Mask) -> None:
-        self.matcher = matcher
+    def __init__(self, atlas: Atlas, matcher: Matcher, searchable: Mask, hasty: bool = False) -> None:
+        """With `hasty`, a phrase of very common words is taken to be wherever they all are."""
+        self.matcher, self._hasty = matcher, hasty
+        self.loose = False
+        """Whether haste has let in pages that the tables could have ruled out."""
         self.scores: Scores = np.zeros(len(searchable), np.float32)
         self.absent: list[Words] = []
         """The wanted terms that no page has."""
@@ -112,12 +124,17 @@ class Candidates:
         if len(tokens) == 1:
             return ready[0]
         # Ranking a phrase takes FTS5 thrice as long as finding it, so one made of common words gets their scores.
-        pages = selected(self._atlas, "SELECT group_concat(rowid) FROM body WHERE body MATCH ?", phrase)
-        scores = np.zeros_like(self.scores)
+        scores, words_had = np.zeros_like(self.scores), np.zeros(len(self.scores), np.int16)
         for word in ready:
             scores[word.pages] += word.scores
-        return Postings(pages, scores[pages].astype(SCORE))
+            words_had[word.pages] += 1
+        pages = np.flatnonzero(words_had == len(ready))
+        if self._hasty and len(pages) >= LOOSE_FROM:
+            self.loose = True
+        else:
+            pages = selected(self._atlas, "SELECT group_concat(rowid) FROM body WHERE body MATCH ?", phrase)
+        return Postings(pages, scores[pages])
 
     def _ready(self, word: str) -> Postings | None:
         row = self._atlas.database.execute("SELECT pages, scores FROM common_words WHERE word = ?", [word]).fetchone()
-        return Postings(np.frombuffer(row[0], STORED), np.frombuffer(row[1], SCORE)) if row else None
+        return Postings.unpacked(*row) if row else None

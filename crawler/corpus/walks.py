@@ -52,7 +52,7 @@ class Front(NamedTuple):
     """Where the walk's log has each route's last move."""
 
     def where(self, chosen: Mask) -> "Front":
-        return Front(self.pages[chosen], self.costs[chosen], self.entries[chosen])
+        return self if chosen.all() else Front(self.pages[chosen], self.costs[chosen], self.entries[chosen])
 
 
 class Walk:
@@ -60,13 +60,13 @@ class Walk:
         self._graph = graph
         self._firsts = [0]
         self._log: list[tuple[Kind | int | None, Numbers, Numbers]] = []
-        self.front = self._logged(None, pages, np.zeros_like(pages), np.full_like(pages, -1))
+        self.front = self._logged(None, pages, *(np.broadcast_to(each, len(pages)) for each in (0, -1)))
 
     def arrive(self, step: int, matching: Mask, scores: Scores) -> None:
         """Keeps the routes that stand on a page which matches the step."""
         pages, costs, entries = self.front.where(matching[self.front.pages])
         merit = (np.minimum(scores[pages], _BEST_SCORE) * _UNIT).astype(np.int64)
-        self.front = self._logged(step, pages, costs + _BEST_SCORE * _UNIT - merit, entries)
+        self.front = self._logged(step, pages, costs + (_BEST_SCORE * _UNIT - merit), entries)
 
     def move(self, within: int | None, side: bool, goals: Mask | None = None) -> None:
         """One jump, or else up to `within` links of any kind."""

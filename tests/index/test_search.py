@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 from crawler import QueryError, Searcher, UsageError, indexes
+from crawler.corpus import inquiry, scoring
 from crawler.guidance.matching import Matcher
 from crawler.jobs.index import writer
 from crawler.web.page import Page
@@ -170,6 +171,12 @@ def test_the_ready_scores_of_common_words_change_no_result(serve, indexed, monke
     indexed.crawl(site.url + "0")
     assert ("common",) in indexed.rows("SELECT word FROM common_words")
     assert indexed.search("common") == before
+    phrase = indexed.search('"common link"'), indexed.search('"common common"', limit=3)
+    monkeypatch.setattr(scoring, "LOOSE_FROM", 5)
+    for patience in (0, 10**6):
+        monkeypatch.setattr(inquiry, "_BYTES_READ_IN_VAIN", patience)
+        assert [target_of(hit.url) for hit in phrase[0]] == indexed.ranked('"common link"') == ["/0"]
+        assert indexed.search('"common common"', limit=3).hits == phrase[1].hits
     site.routes["/3"] = page("rare", "/4")
     indexed.crawl(site.url + "0")
     assert indexed.search("common").total == 11

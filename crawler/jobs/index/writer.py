@@ -120,5 +120,5 @@ class Writer(Atlas):
             "INSERT INTO words SELECT length(term), term, doc FROM vocabulary WHERE length(term) <= ?", [LONGEST_WORD]
         )
         for (word,) in execute("SELECT word FROM words WHERE pages >= ?", [COMMON_FROM]):
-            pages, scores = postings(self, f'"{word}"')
-            execute("REPLACE INTO common_words VALUES (?, ?, ?)", (word, pages.tobytes(), scores.tobytes()))
+            pages, scores = postings(self, f'"{word}"').packed()
+            execute("REPLACE INTO common_words VALUES (?, ?, ?)", (word, pages, scores))
