@@ -20,7 +20,7 @@ export async function jobView(view) {
   const tree = isHunt && new SearchTree(view);
   const results = [];
   const list = resultList(job, results, () => (wanted += RESULTS_HELD) && fetchResults().then(draw));
-  const frontier = h("div", { class: "columns" }, card("Best links waiting", waiting), card("Hosts", hosts));
+  const frontier = [card("Hosts", hosts), card("Best links waiting", waiting)];
   const steering = card("", h("details", {}, h("summary", {}, "Steer this job"), await steeringForm(job, path, refresh)));
   let [cursor, wanted, pagesSeen, turn] = ["0", RESULTS_HELD, 0, 0];
   const isOver = () => job.state === "finished" || job.state === "failed";
@@ -29,8 +29,10 @@ export async function jobView(view) {
   function fetchResults() {
     // One at a time, since each goes on from the last one's cursor.
     return (fetching = fetching.catch(() => {}).then(async () => {
+      // Offers are ranked within an answer, so they are always asked for together.
+      if (job.kind === "shop" && results.length < job.results) [cursor, results.length] = ["0", 0];
       while (results.length < Math.min(job.results, wanted)) {
-        const answer = await get(`${path}/results`, { cursor, limit: 500 });
+        const answer = await get(`${path}/results`, { cursor, limit: RESULTS_HELD });
         if (answer.cursor === cursor) return;
         cursor = answer.cursor;
         results.push(...answer.results);
@@ -49,7 +51,7 @@ export async function jobView(view) {
   }
 
   async function showFrontier() {
-    const [links, states] = await Promise.all([get(`${path}/waiting`), get(`${path}/hosts`, { limit: 8 })]);
+    const [links, states] = await Promise.all([get(`${path}/waiting`, { limit: 6 }), get(`${path}/hosts`, { limit: 8 })]);
     show(waiting, links.length ? h("ol", { class: "items tight" }, links.map(waitingItem)) : faint("None just now."));
     show(hosts, table(hostColumns(path, showFrontier), states));
   }
@@ -60,7 +62,7 @@ export async function jobView(view) {
     const counts = Object.entries(job.outcomes).filter(([, count]) => count).sort((a, b) => b[1] - a[1]);
     show(outcomes, counts.length ? h("p", {}, counts.map(([name, count]) => `${number(count)} ${name}`).join(" · ")) : faint("No page has had its turn yet."));
     show(downloads, h("div", { class: "bar" }, job.downloads.map((form) => download(DOWNLOADS[form], `${path}/download/${form}`))));
-    frontier.hidden = steering.hidden = isOver();
+    for (const part of [...frontier, steering]) part.hidden = isOver();
     list.update(job);
     if (!isHunt) return;
     const partly = results.length < job.results;
@@ -76,14 +78,13 @@ export async function jobView(view) {
   }
 
   await poll(view, 500, refresh);
-  return [
-    head, figures,
-    isHunt && h("div", { class: "columns" }, card("Search tree", tree.element), h("div", { class: "stack" }, card("Hits against requests", chart), card("What became of each URL", outcomes))),
-    frontier, steering,
-    h("section", { class: "card stack" }, h("div", { class: "bar spread" }, h("h2", {}, `${job.noun}s`), downloads), list.element),
-    !isHunt && card("What became of each URL", outcomes),
-    card("", pageLog(path)),
-  ];
+  const found = h("section", { class: "card stack" }, h("div", { class: "bar spread" }, h("h2", {}, `${job.noun}s`), downloads), list.element);
+  const tally = card("What became of each URL", outcomes, pageLog(path));
+  const stack = (...cards) => h("div", { class: "stack" }, cards);
+  const body = isHunt
+    ? h("div", { class: "columns" }, stack(card("Search tree", tree.element), found), stack(card("Hits against requests", chart), frontier))
+    : [h("div", { class: "columns" }, frontier.toReversed()), found];
+  return [head, figures, steering, body, tally];
 }
 
 function header(job, path, refresh) {
@@ -112,17 +113,16 @@ function figure(name, value, limit) {
 
 function waitingItem(link) {
   const why = link.priority < -1e5 ? "a seed, a redirect or a seeder, which goes first" : link.reasons.join("; ") || `depth ${link.depth}`;
-  return h("li", {}, outward(link.url, clipped(link.anchor || bare(link.url), 80)), " ", h("span", { class: "faint" }, why));
+  return h("li", {}, outward(link.url, clipped(link.anchor || bare(link.url), 80)), faint(why));
 }
 
 function hostColumns(path, refresh) {
   const state = (host) => (host.blocked ? "blocked" : host.throttled ? "throttled" : host.failures ? "failing" : host.requests ? "fetching" : host.wait ? "resting" : host.queued ? "ready" : "done");
   const block = ({ host }) => action("Block", () => call("PATCH", path, { body: { block: [`http://${host}/`] } }).then(refresh), { key: `block ${host}`, className: "quiet", question: `Ask nothing more of ${host}?` });
   return [
-    ["Host", (host) => host.host, "wide"],
+    ["Host", (host) => [clipped(host.host, 24), faint(`replies in ${Math.round(1000 * host.latency)} ms`)]],
     ["State", (host) => tag(state(host))],
     ["Waiting", (host) => number(host.queued), "number"],
-    ["Reply", (host) => `${Math.round(1000 * host.latency)} ms`, "number optional"],
     ["", (host) => !host.blocked && host.host && block(host)],
   ];
 }

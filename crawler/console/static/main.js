@@ -49,7 +49,7 @@ async function showCluster() {
   const { census, flower_url: flower, embedded } = await get("overview");
   const missing = !embedded && (!census.workers || !census.coordinators);
   const state = missing ? `No ${census.workers ? "coordinator" : "worker"} is running` : counted(census.workers, "worker");
-  document.getElementById("cluster").textContent = `${state} · ${counted(census.running, "job")} running`;
+  document.getElementById("cluster").textContent = `${state}\n${counted(census.running, "job")} running`;
   if (/^https?:/.test(flower)) document.getElementById("flower").href = flower;
 }
 

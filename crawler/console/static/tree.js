@@ -116,8 +116,13 @@ export class SearchTree {
     const placed = [];
     Object.assign(pen, { font: "11.5px system-ui, sans-serif", textBaseline: "middle", lineWidth: 4, lineJoin: "round", strokeStyle: paper, fillStyle: ink });
     for (const node of nodes.filter((each) => each.onPath || nodes.length < 60).sort((a, b) => rank(a) - rank(b)).slice(0, 150)) {
-      const text = clipped(node.label, width < 450 ? 16 : 26);
-      const box = { x: node.x + 9, y: node.y - (node.children.length ? 9 : 0), width: pen.measureText(text).width };
+      // A page with children has its label above it, clear of the lines that fan out to the right.
+      const isInner = node.children.length > 0;
+      const room = isInner ? Math.min(170, width / 3) : width - node.x - 10;
+      let text = clipped(node.label, 40);
+      while (text.length > 4 && pen.measureText(text).width > room) text = clipped(text, text.length - 2);
+      const box = { y: node.y - (isInner ? 13 : 0), width: pen.measureText(text).width };
+      box.x = isInner ? Math.max(node.x + 6 - box.width, 0) : node.x + 9;
       if (placed.some((other) => Math.abs(other.y - box.y) < LABEL_HEIGHT && box.x < other.x + other.width + 14 && other.x < box.x + box.width + 14)) continue;
       placed.push(box);
       pen.strokeText(text, box.x, box.y);

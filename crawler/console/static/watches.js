@@ -6,7 +6,7 @@ import { bare, card, clipped, counted, empty, faint, h, heading, inward, moment,
 const MARKS = { same: "span", added: "ins", removed: "del" };
 const PAGES_LISTED = 500;
 
-const marked = (pieces) => h("p", { class: "passage" }, pieces.map(({ mark, text }) => h(MARKS[mark], {}, text)));
+const marked = (pieces) => h("p", { class: "passage" }, pieces.map(({ mark, text }) => [h(MARKS[mark], {}, text.trimEnd()), text.slice(text.trimEnd().length)]));
 export const passages = (found) => found.map(marked);
 
 async function pageView(path, { url, old, new: newer }) {
