@@ -18,19 +18,8 @@ from crawler.errors import ClusterError, RedisFullError, RedisUnavailableError, 
 
 FORMAT = 1
 _FORMAT_KEY = "wh:format"
-_LUA_FILES = (
-    "keys",
-    "hosts",
-    "queue",
-    "jobs",
-    "claim",
-    "commit",
-    "keeping",
-    "steering",
-    "cluster",
-    "schedules",
-    "main",
-)
+_WORK_FILES = ("keys", "hosts", "queue", "jobs", "claim", "commit")
+_OTHER_FILES = ("keeping", "steering", "cluster", "schedules")
 CONNECT_SECONDS = 3
 REPLY_SECONDS = 10
 
@@ -84,7 +73,7 @@ class Connection:
 
     def run(self, operation: str, arguments: object = None, bulk: bytes = b"") -> Any:
         """Runs one of the script's operations, atomically. `bulk` reaches it as it is, outside the JSON."""
-        source, sha = _script()
+        source, sha = _script(whole=operation not in ("claim", "commit"))
         command = ("EVALSHA", sha, 0, operation, msgspec.json.encode(arguments or {}), bulk)
         try:
             return self.exchange(command)[0]
@@ -147,7 +136,10 @@ class Connection:
 
 
 @cache
-def _script() -> tuple[str, str]:
+def _script(whole: bool) -> tuple[str, str]:
+    """Redis defines a script's functions again on each call, so the two busiest operations get a shorter one."""
     folder = Path(__file__).with_name("lua")
-    source = "".join((folder / f"{name}.lua").read_text(encoding="utf-8") for name in _LUA_FILES)
+    source = "".join(
+        (folder / f"{name}.lua").read_text(encoding="utf-8") for name in (*_WORK_FILES, *_OTHER_FILES * whole, "main")
+    )
     return source, sha1(source.encode(), usedforsecurity=False).hexdigest()

@@ -56,14 +56,16 @@ def nearby_text(element: Element) -> str:
     return text[:CONTEXT_LENGTH]
 
 
-def find_links(root: Element, base: str) -> tuple[list[Link], list[str]]:
+def find_links(
+    anchors: Sequence[Element], frames_and_metas: Sequence[Element], base: str
+) -> tuple[list[Link], list[str]]:
     """The links in document order, one for each target, and the hrefs that are not URLs."""
     by_href: dict[str, list[Element]] = {}
-    for element in root.iter("a", "area"):
+    for element in anchors:
         href = element.get("href")
         if href is not None:
             by_href.setdefault(href.partition("#")[0], []).append(element)
-    for element in root.iter("frame", "iframe", "meta"):
+    for element in frames_and_metas:
         href = _refresh_target(element) if element.tag == "meta" else element.get("src")
         if href:
             by_href.setdefault(href, []).append(element)

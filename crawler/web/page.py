@@ -1,6 +1,7 @@
 """A fetched document as its reader meets it: title, text and links."""
 
 import unicodedata
+from codecs import BOM_UTF8
 from collections.abc import Container
 from html import escape
 from typing import Any, Self
@@ -57,11 +58,12 @@ def _pieces(root: etree._Element, edge: str, skipped: Container[etree._Element])
 
 
 class Page:
-    def __init__(self, url: str, markup: str) -> None:
+    def __init__(self, url: str, markup: str, as_utf8: bytes = b"") -> None:
+        """`as_utf8` is the same markup, if the caller has it so. It spares encoding it again for the parser."""
         self.url = url
         self.markup = markup
         # Without type="html", parsel takes XHTML for XML and its elements land in a namespace.
-        self.selector = Selector(text=markup, type="html")
+        self.selector = Selector(body=as_utf8, type="html") if as_utf8 else Selector(text=markup, type="html")
         self.root: etree._Element = self.selector.root
         # lxml.html would call back into Python to pick a class for every element that is touched.
         self.root.getroottree().parser.set_element_class_lookup(None)
@@ -70,9 +72,14 @@ class Page:
         self.too_deep = _last_branch_depth(self.root) >= MAX_NESTING
         self.scripts: list[str] = []
         self._metas: list[etree._Element] = []
-        # One walk, since each costs a twentieth of the parse.
-        for element in list(self.root.iter("script", "style", "template", "meta")):
-            if element.tag == "meta":
+        # lxml walks the whole tree for each search, which costs a twentieth of the parse; not for a tag it never met.
+        for template in list(self.root.iter("template")):
+            template.clear(keep_tail=True)
+        self._anchors = []
+        for element in list(self.root.iter("a", "area", "script", "style", "meta")):
+            if (tag := element.tag) == "a" or tag == "area":
+                self._anchors.append(element)
+            elif tag == "meta":
                 self._metas.append(element)
             else:
                 self.scripts += filter(None, [element.get("src")])
@@ -83,7 +90,9 @@ class Page:
 
     @classmethod
     def from_html(cls, url: str, body: bytes, content_type: str | None = None) -> Self:
-        return cls(url, html_to_unicode(content_type, body, url=url)[1])
+        encoding, markup = html_to_unicode(content_type, body, url=url)
+        is_as_written = encoding == "utf-8" and not body.startswith(BOM_UTF8) and "\ufffd" not in markup
+        return cls(url, markup, body if is_as_written else b"")
 
     @classmethod
     def from_text(cls, url: str, text: str, title: str = "") -> Self:
@@ -132,7 +141,7 @@ class Page:
 
     def links(self) -> tuple[list[Link], list[str]]:
         """The links, and the hrefs that are malformed."""
-        return find_links(self.root, self.base)
+        return find_links(self._anchors, [*self.root.iter("frame", "iframe"), *self._metas], self.base)
 
     def robots_directives(self, agent: str) -> list[str]:
         names = ("robots", agent.lower())

@@ -27,6 +27,7 @@ class Scope:
         self._reach = reach
         self._fence = set(map(_authority, roots)) if fenced else None
         self._territories: dict[str, set[str]] = {}
+        self._endings: set[str] = set()
         self.widen(roots)
         self._include = [url_pattern(pattern) for pattern in include]
         self._exclude = [url_pattern(pattern) for pattern in exclude]
@@ -36,6 +37,7 @@ class Scope:
         widened = False
         for root in filter(is_web, roots):
             name, territory = root.partition("://")[2], _TERRITORY[self._reach](root)
+            self._endings.add(_ending(root))
             widened |= territory not in self._territories
             self._territories.setdefault(territory, set()).add(name)
             # /docs looked like a file at the top, until it redirected to /docs/.
@@ -71,6 +73,8 @@ class Scope:
         return bool(self._exclude) and _any_matches(self._exclude, url)
 
     def _within_reach(self, url: str) -> bool:
+        if self._reach != "web" and _ending(url) not in self._endings:
+            return False
         territory = _TERRITORY[self._reach](url)
         while territory not in self._territories:
             if self._reach != "dir" or not territory:
@@ -105,6 +109,11 @@ def url_pattern(pattern: str) -> regex.Pattern[str]:
 def _any_matches(patterns: Sequence[regex.Pattern[str]], url: str) -> bool:
     spellings = {url, unquote(url)}
     return any(pattern.search(text, timeout=_PATTERN_SECONDS) for pattern in patterns for text in spellings)
+
+
+def _ending(url: str) -> str:
+    """The last two labels of the host. They rule out most links without a look at the list of public suffixes."""
+    return ".".join(host_of(url).rstrip(".").rsplit(".", 2)[-2:])
 
 
 def _authority(url: str) -> str:

@@ -9,7 +9,7 @@ from crawler.guidance.estimate.features import features_of
 from crawler.guidance.estimate.lessons import Lessons, increments
 from crawler.guidance.estimate.network import Network, shipped_network
 from crawler.guidance.estimate.reasons import main_reasons
-from crawler.guidance.estimate.sighting import sight
+from crawler.guidance.estimate.sighting import EARLY_PAGES, LATE_PAGES, sight
 from crawler.guidance.estimate.terms import Terms
 from crawler.guidance.scene import Scene
 from crawler.web.links import Link
@@ -55,6 +55,14 @@ class Estimator:
     def reasons(self, evidence: bytes, lessons: bytes) -> list[str]:
         """The main reasons for a link's estimate, in a few words each."""
         return main_reasons(to_rows([evidence]), self._read(lessons), self._terms, self.network or shipped_network())
+
+    def is_dull(self, scene: Scene) -> bool:
+        """Whether the page can add little to what is known of links that are already waiting."""
+        if scene.number < EARLY_PAGES or scene.matched or not scene.links or not scene.links[0].elements:
+            return False
+        hinted = any(scene.page.mentions(word.stem) for word in self._terms.hint_words)
+        enough = any if scene.number < LATE_PAGES else all
+        return not (hinted or enough(self._terms.counts(scene.page)))
 
     def review_due(self, number: int, matched: bool) -> bool:
         """Whether the lessons may have changed enough, after this page, to score the waiting links again."""

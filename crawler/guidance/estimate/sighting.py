@@ -18,8 +18,8 @@ from crawler.web.links import Link
 # A link's place on further pages adds little, and most sightings are of the same few menu links.
 _PLACEMENTS_READ = 3
 # Close reading costs more than parsing. After the early pages it takes a good share of the query, and later a hit.
-_EARLY_PAGES = 100
-_LATE_PAGES = 400
+EARLY_PAGES = 100
+LATE_PAGES = 400
 _SHARE_WORTH_READING = 0.4
 _FRAGMENTS_READ = 32
 _NO_ADDRESS = (0,) * (Column.IN_ANCHOR + 1)
@@ -32,8 +32,8 @@ def sight(terms: Terms, scene: Scene, links: Sequence[Link], known: Rows, lesson
     mentioned = sum(weight for weight, count in zip(lessons.weights, counts, strict=False) if count)
     seen = _links_alone(terms, scene, links, known, _page_row(scene, counts, mentioned))
 
-    early = scene.number < _EARLY_PAGES
-    promising = mentioned > _SHARE_WORTH_READING and scene.number < _LATE_PAGES
+    early = scene.number < EARLY_PAGES
+    promising = mentioned > _SHARE_WORTH_READING and scene.number < LATE_PAGES
     for_query = promising or (mentioned > 0 and (early or scene.matched))
     for_hints = early and any(scene.page.mentions(word.stem) for word in terms.hint_words)
     mentions = Mentions(scene.page, links) if for_query or for_hints else None

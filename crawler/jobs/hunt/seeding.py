@@ -19,7 +19,7 @@ from crawler.web.urls import is_web, path_of, resolve
 
 # A seeder may know nothing, and asking costs a request. So each is asked only after the hunt has spent enough
 # requests that one more hardly counts, or when no links are left.
-PAGES_BEFORE_ASKING = 12
+PAGES_BEFORE_ASKING = 20
 PAGES_BEFORE_GUESSING = 60
 PAGES_BETWEEN_SITEMAPS = 10
 MAX_SEARXNG_PAGES = 10

@@ -50,6 +50,8 @@ class Steering:
             page, every_link, matched, lease.number, lease.depth, cost, lease.extra.carry, lease.anchors, evidence
         )
         if self._navigator.strategy.informed:
+            if self._hunt.depth is None and not credits and self._navigator.estimator.is_dull(scene):
+                links = [link for link in links if link.url not in visit.bounds.offered]
             ranking, known = self._rank_informed(visit, scene, links, credits or {}, credit_new)
         else:
             ranking, known = self._navigator.rank(scene, links, Memory()), []
@@ -65,6 +67,7 @@ class Steering:
                 visit.follow(link, priority, cost + self._toll(link.url), ranking.carry, note)
             else:
                 visit.report.revise(server_of(link.url), fingerprint(link.url), priority, note)
+                visit.offered[link.url] = priority
 
     def _rank_informed(
         self, visit: Visit, scene: Scene, links: Sequence[Link], credits: Mapping[str, float], credit_new: float
@@ -77,7 +80,10 @@ class Steering:
             waiting = visit.frontier.waiting(host, REVIEW_SIZE)
             for name in names:
                 waiting.pop(name, None)
-        known, lessons = visit.frontier.recall(names) if names or waiting else ([], b"")
+        if not (names or waiting):
+            visit.report.learn(navigator.estimator.learn(scene))
+            return Ranking([]), []
+        known, lessons = visit.frontier.recall(names)
         memory = Memory([note[1:] for note in known], [note[1:] for note in waiting.values()], lessons)
         ranking = navigator.rank(scene, links, memory)
         visit.report.learn(ranking.learned)
