@@ -26,4 +26,4 @@ class RedisFullError(RedisUnavailableError):
 
 
 class JobFailedError(WebHunterError):
-    """Not one page could be read."""
+    """Not one page could be read, or the output could not be written."""

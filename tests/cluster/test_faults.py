@@ -7,6 +7,7 @@ import pytest
 
 from crawler import Client, Hunt
 from crawler.frontier.records import Demand
+from crawler.jobs import KINDS
 from crawler.runtime.coordinator import share_slots
 from tests.support.processes import ROOT, run, wait_for
 from tests.support.site import Reply, in_turn, page
@@ -17,7 +18,8 @@ def test_a_short_run_of_the_fault_harness():
     command = [sys.executable, "-m", "tests.support.faults", "--faults", "7"]
     verdict = json.loads(subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout)
     assert sum(verdict["faults"].values()) == 7 and len(verdict["faults"]) >= 4
-    assert verdict["ended"] == "exhausted" and verdict["each_page_once"] and verdict["each_hit_once"]
+    sound = {"ended": "exhausted", "each_page_once": True, "each_result_once": True}
+    assert verdict["jobs"] == dict.fromkeys(KINDS, sound) | {"shop": sound | {"ended": "goal"}}
     assert verdict["closest_requests"] >= verdict["delay"]
 
 

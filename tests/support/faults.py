@@ -1,10 +1,11 @@
-"""Crawls a site whose pages are known while breaking the cluster in a seeded order, and prints a verdict as JSON.
+"""Runs a job of every kind on sites whose pages are known while breaking the cluster in a seeded order.
 
 python -m tests.support.faults [--faults 200] [--seed 1]
 """
 
 import argparse
 import json
+import os
 import random
 import signal
 import tempfile
@@ -12,30 +13,19 @@ import threading
 import time
 from collections import Counter
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
-from crawler import Client, ClusterError, Hunt
+from crawler import Client, ClusterError
 from tests.support import network
-from tests.support.processes import Stack
-from tests.support.site import Reply, Site, page
+from tests.support.processes import Stack, wait_for
+from tests.support.site import Site
+from tests.support.tasks import every_kind
 
 DELAY = 0.3
-HOSTS = 6
 WORKERS = 3
 # Some outages end within the ten seconds of a lease, and some outlast it.
 OUTAGE_SECONDS = (0.5, 2, 6, 12)
 PAGES_PER_HOST_PER_FAULT = 4
-
-
-def tree(size):
-    def route(request):
-        number = request.path.strip("/") or "0"
-        if not number.isdecimal() or int(number) >= size:
-            return Reply(status=404)
-        children = [f"/{child}" for child in range(3 * int(number) + 1, min(3 * int(number) + 4, size))]
-        words = f"{'needle' if int(number) % 5 == 0 else 'hay'} {request.headers['Host']} {number}"
-        return Reply(page(words, "/", *children), wait=0.1)
-
-    return route
 
 
 class Saboteur:
@@ -50,7 +40,7 @@ class Saboteur:
             ("kill-redis", stack.redis, stack.redis.kill, stack.redis.start),
         ]
         for machine in machines:
-            worker = stack.worker(concurrency=4, prefix=machine.prefix if machine else ())
+            worker = stack.worker(concurrency=6, prefix=machine.prefix if machine else ())
             freeze, thaw = (lambda w=worker, n=number: w.signal(n) for number in (signal.SIGSTOP, signal.SIGCONT))
             self._faults += [
                 ("kill-worker", worker, worker.kill, worker.start),
@@ -84,19 +74,27 @@ class Saboteur:
 def trial(faults, seed, partitions):
     chance, size = random.Random(seed), max(30, PAGES_PER_HOST_PER_FAULT * faults)
     with ExitStack() as cleanup:
-        folder = cleanup.enter_context(tempfile.TemporaryDirectory())
+        folder = os.environ["WEBHUNTER_HOME"] = cleanup.enter_context(tempfile.TemporaryDirectory())
         machines = [network.Machine(number + 1) if partitions else None for number in range(WORKERS)]
-        sites = [Site(tree(size), f"10.77.0.{10 + number}" if partitions else None) for number in range(HOSTS)]
-        for thing in filter(None, machines + sites):
-            cleanup.callback(thing.close)
+        for machine in filter(None, machines):
+            cleanup.callback(machine.close)
+        sites = []
+
+        def serve(routes):
+            sites.append(Site(routes, f"10.77.0.{10 + len(sites)}" if partitions else None))
+            cleanup.callback(sites[-1].close)
+            return sites[-1].url
+
         stack = cleanup.enter_context(Stack(folder, network.HUB if partitions else "127.0.0.1"))
         saboteur = Saboteur(stack, machines, chance)
         client = cleanup.enter_context(Client(stack.staffed(WORKERS).url))
-        job = client.submit(Hunt("needle", [site.url for site in sites], goal="all", delay=DELAY, links_only=True))
+        # The keepers run in the coordinator, and so are killed with it.
+        wait_for(client.has_keeper)
+        tasks = {client.submit(task.crawl): task for task in every_kind(serve, size, Path(folder), delay=DELAY)}
 
         def over():
             with suppress(ClusterError):
-                return client.status(job).over
+                return all(client.status(job).over for job in tasks)
 
         deadline = time.monotonic() + 60 + 8 * faults
         while not over() and time.monotonic() < deadline:
@@ -106,18 +104,20 @@ def trial(faults, seed, partitions):
         saboteur.finish()
         stack.staffed()
 
-        known = {f"{site.url}{number or ''}": number % 5 == 0 for site in sites for number in range(size)}
-        recorded = Counter(record.url for record in client.pages(job) if record.outcome == "fetched")
-        hits = Counter(hit.url for hit in client.results(job))
+        def verdict(job, task):
+            recorded = Counter(record.url for record in client.pages(job) if record.outcome == "fetched")
+            return {
+                "ended": client.status(job).reason,
+                "each_page_once": set(recorded.values()) == {1} and task.pages in (None, set(recorded)),
+                "each_result_once": sorted(task.observed(list(client.results(job)))) == sorted(task.expected),
+            }
+
         return {
             "faults": dict(saboteur.done),
-            "pages": len(known),
+            "pages": sum(client.status(job).pages for job in tasks),
             "requests": sum(len(site.paths) for site in sites),
             "lapsed_leases": stack.cluster.census().counters.get("leases-lapsed", 0),
-            "ended": client.status(job).reason,
-            "outcomes": client.status(job).outcomes,
-            "each_page_once": recorded == Counter(list(known)),
-            "each_hit_once": hits == Counter(url for url, matches in known.items() if matches),
+            "jobs": {task.crawl.kind: verdict(job, task) for job, task in tasks.items()},
             "delay": DELAY,
             "closest_requests": round(min(gap for site in sites for gap in site.gaps), 4),
         }

@@ -22,14 +22,17 @@ local function save_entry(job, fingerprint, entry)
   call('HSET', job.prefix .. 'urls', fingerprint, next(entry.extra) and packed .. cmsgpack.pack(entry.extra) or packed)
 end
 
+-- `https://` costs nothing and `.html` one byte. No URL holds a control character.
 local function place_of(url, host)
-  if url:sub(1, 5) == 'https' then return 's' .. url:sub(9 + #host) end
-  return host == '' and url or url:sub(8 + #host)
+  if host == '' then return url end
+  local place = url:sub(5, 5) == 's' and url:sub(9 + #host) or '\1' .. url:sub(8 + #host)
+  return place:sub(-5) == '.html' and place:sub(1, -6) .. '\2' or place
 end
 
 local function url_of(place, host)
-  if place:sub(1, 1) == 's' then return 'https://' .. host .. place:sub(2) end
-  return host == '' and place or 'http://' .. host .. place
+  if host == '' then return place end
+  if place:byte(-1) == 2 then place = place:sub(1, -2) .. '.html' end
+  return place:byte(1) == 1 and 'http://' .. host .. place:sub(2) or 'https://' .. host .. place
 end
 
 local function count(job, name, amount) count_in(job.prefix .. 'tally', name, amount) end
