@@ -128,9 +128,7 @@ class Visit:
         self, link: Link, priority: float, cost: float = 0.0, carry: float = 0.0, note: bytes = b"", role: str = ""
     ) -> None:
         url = link.url
-        # Under a depth limit a shorter route matters even to a page that has been read, so every link is reported.
-        limited = self.bounds.reader.crawl.depth is not None
-        if not (note or limited) and priority >= self.bounds.offered.get(url, math.inf):
+        if not note and priority >= self.bounds.offered.get(url, math.inf) and not self._reports_every_link:
             return
         self.offered[url] = priority
         rut = self._ruts.get(url)
@@ -139,19 +137,23 @@ class Visit:
             Offer(fingerprint(url), server_of(url), url, priority, link.anchor, cost, note.hex(), extra=extra)
         )
 
-    def is_settled(self, url: str) -> bool:
-        """Whether this process knows that the URL's turn has come. A cheap way to pass over most links."""
-        return self.bounds.offered.get(url) == SETTLED
+    def is_news(self, url: str, priority: float) -> bool:
+        """False if this process has already offered the link as well, or refused it. A cheap way past most links."""
+        before = self.bounds.offered.get(url)
+        return before is None or (before not in _CLOSED and (priority < before or self._reports_every_link))
 
-    def is_open(self, url: str) -> bool:
-        return self.bounds.offered.get(url) not in _CLOSED
+    @property
+    def _reports_every_link(self) -> bool:
+        """Under a depth limit a shorter route matters, even to a page that has been read."""
+        return self.bounds.reader.crawl.depth is not None
 
     def require(self, url: str, priority: float, beside: bool = False, carry: float = 0.0) -> None:
         """Follows a link that need not be in scope. With `beside`, it counts as no deeper than this page."""
-        if self.bounds.offered.get(url, REFUSED) <= priority and self.bounds.reader.crawl.depth is None:
+        if self.bounds.offered.get(url, REFUSED) <= priority and not self._reports_every_link:
             return
         if refusal := self.bounds.scope.prohibition(url):
             self.skip(url, refusal)
+            self.offered[url] = REFUSED
         else:
             self.offered[url] = priority
             extra = Extra(carry=carry) if carry else None

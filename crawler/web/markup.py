@@ -6,6 +6,7 @@ must name lines, so this follows the HTML standard's tokeniser as far as start t
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 # The contents of these are text, whatever they look like. `noscript` is left out: without scripts it is markup.
@@ -18,11 +19,16 @@ _END_TAGS = {
     name: re.compile(rb"</%s[\s/>]|\Z" % name, re.IGNORECASE)
     for name in (b"script", b"style", b"textarea", b"title", b"xmp", b"iframe", b"noembed")
 }
+_NAME_END = re.compile(rb"[\s/>]")
+SHARED_BELOW = 1000
+_SLASH = ord("/")
 
 Span = tuple[int, int]
 
 
 class Attribute(NamedTuple):
+    """Positions are counted from the start of the tag's name."""
+
     value: bytes
     """As written, without its quotes."""
     span: Span
@@ -30,15 +36,36 @@ class Attribute(NamedTuple):
     start: int
 
 
-class Tag(NamedTuple):
-    name: bytes
-    attributes: dict[bytes, Attribute]
-    end: int
-    text_end: int
-    """Where the element's raw text ends, as a style sheet's does; for other elements, the same as `end`."""
+class Tag:
+    """The same tags stand on every page of a site, so one instance serves wherever the same bytes do."""
+
+    __slots__ = ("attributes", "length", "name")
+
+    def __init__(self, written: bytes) -> None:
+        """From the tag's name to its closing bracket."""
+        self.length = len(written)
+        self.name = _NAME_END.split(written, maxsplit=1)[0].lower()
+        self.attributes: dict[bytes, Attribute] = {}
+        for each in _ATTRIBUTE.finditer(written, len(self.name), len(written) - 1):
+            span = each.span(2) if each[2] is not None else (each.end(), each.end())
+            self.attributes.setdefault(each[1].lower(), Attribute(unquoted(each[2] or b""), span, each.start(1)))
 
     def get(self, name: bytes) -> bytes:
         return self.attributes[name].value if name in self.attributes else b""
+
+
+class Placed(NamedTuple):
+    tag: Tag
+    start: int
+    text_end: int
+    """Where the element's raw text ends, as a style sheet's does; for other elements, where the tag does."""
+
+    @property
+    def end(self) -> int:
+        return self.start + self.tag.length
+
+
+_shared_tag = lru_cache(maxsize=4096)(Tag)
 
 
 class Scanner:
@@ -46,16 +73,18 @@ class Scanner:
 
     def __init__(self, names: Sequence[bytes]) -> None:
         wanted = rb"(?i:%s)(?=[\s/>=])" % b"|".join(names)
-        others = rb"(?>[\s/]*+(?!%s)%s(?:\s*+=\s*+%s)?)*+" % (wanted, _NAME, _VALUE)
+        others = rb'(?> (?:class|title)="[^"]*+"|[\s/]*+(?!%s)%s(?:\s*+=\s*+%s)?)*+' % (wanted, _NAME, _VALUE)
         comment = rb"!--(?:-?>|.*?(?:--!?>|\Z))"
-        plain_tag = rb"(?!%s)%s%s[\s/]*+>" % (_RAW_TEXT, _TAG_NAME, others)
+        # The first choice only saves time: most tags are of that form, and most links are wanted.
+        common_tag = rb'(?:span|code|li|p|div|td)(?: class="[^"]*+")?>'
+        plain_tag = rb"%s|(?!a |%s)%s%s[\s/]*+>" % (common_tag, _RAW_TEXT, _TAG_NAME, others)
         passed_over = rb"[^<]*+(?><(?:/[^>]*+|%s|%s|[!?][^>]*+|(?![a-zA-Z]))[^<]*+)*+" % (plain_tag, comment)
         simple = rb"(?!%s)(%s)%s[\s/]*+(%s)\s*+=\s*+(%s)%s[\s/]*+>"
         simple %= (_RAW_TEXT, _TAG_NAME, others, wanted, _VALUE, others)
         any_tag = rb"(%s)(?>[\s/]*+%s(?:\s*+=\s*+%s)?)*+[\s/]*+>" % (_TAG_NAME, _NAME, _VALUE)
         self._next = re.compile(rb"%s(?:<(?:%s|%s)|.*)" % (passed_over, simple, any_tag), re.DOTALL).match
 
-    def scan(self, markup: bytes) -> Iterator[re.Match[bytes] | Tag]:
+    def scan(self, markup: bytes) -> Iterator[re.Match[bytes] | Placed]:
         """A tag with just one such attribute comes as a match of its name, the attribute's name and the quoted value.
 
         Most do, and that spares taking them apart. `tag_of` does so.
@@ -71,15 +100,11 @@ class Scanner:
                 yield tag
 
 
-def tag_of(found: re.Match[bytes]) -> Tag:
-    markup, group = found.string, 1 if found[1] else 4
-    name, end = found[group].lower(), found.end()
-    attributes: dict[bytes, Attribute] = {}
-    for each in _ATTRIBUTE.finditer(markup, found.end(group), end - 1):
-        span = each.span(2) if each[2] is not None else (each.end(), each.end())
-        attributes.setdefault(each[1].lower(), Attribute(unquoted(each[2] or b""), span, each.start(1)))
-    closing = _END_TAGS[name].search(markup, end) if name in _END_TAGS and markup[end - 2] != ord("/") else None
-    return Tag(name, attributes, end, closing.start() if closing else end)
+def tag_of(found: re.Match[bytes]) -> Placed:
+    markup, start, end = found.string, found.start(1 if found[1] else 4), found.end()
+    tag = (_shared_tag if end - start < SHARED_BELOW else Tag)(markup[start:end])
+    closing = _END_TAGS[tag.name].search(markup, end) if tag.name in _END_TAGS and markup[end - 2] != _SLASH else None
+    return Placed(tag, start, closing.start() if closing else end)
 
 
 def unquoted(value: bytes) -> bytes:

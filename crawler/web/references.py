@@ -3,6 +3,7 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Container, Iterator
+from functools import lru_cache
 from html import escape, unescape
 from html.entities import html5
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
 from crawler.web.links import REFRESH
-from crawler.web.markup import Attribute, Scanner, Span, Tag, tag_of, unquoted
+from crawler.web.markup import SHARED_BELOW, Attribute, Placed, Scanner, Span, Tag, tag_of, unquoted
 from crawler.web.page import Page
 from crawler.web.robots import AGENT
 from crawler.web.stylesheets import rework_css, stylesheet_text
@@ -41,7 +42,12 @@ _DOCUMENT_RELATIONS = set(
     b"alternate author canonical copyright help index license manifest next prev search up".split()
 )
 _SERVICE_RELATION = re.compile(rb"preconnect|dns-prefetch|pingback|webmention|edituri|profile|hub|micro.ub|.*[._:].*")
-_NAMES = sorted({name for _, name in _USES} | {*_BACKGROUNDS, *_SOURCE_SETS, b"style", b"rel", b"content"})
+# A rewritten sheet fails its hash, and a file on disk fails every cross-origin check.
+_OBSTACLES = (b"integrity", b"crossorigin")
+_ROBOT_NAMES = (b"robots", AGENT.lower().encode())
+_QUOTES = (b'"', b"'")
+_LONGEST_REFRESH = 4096
+_NAMES = sorted({name for _, name in _USES} | {*_BACKGROUNDS, *_SOURCE_SETS, b"style", b"rel", b"content", *_OBSTACLES})
 _SCANNERS = {False: Scanner(_NAMES), True: Scanner([*_NAMES, b"id", b"name"])}
 _CANDIDATE = re.compile(r"([\s,]*+)(\S*[^\s,])((?:\s(?:\([^)]*\)|[^,])*+)?)")
 _CHARACTER_REFERENCE = re.compile(r"&(?:#\w+;?|(\w+;)|(\w+)(?![\w=]))")
@@ -57,7 +63,7 @@ class Mention(NamedTuple):
     use: Use
     offset: int
     lines_further: int
-    tag: Tag | None
+    placed: Placed | None
 
     @property
     def fragment(self) -> str:
@@ -71,7 +77,7 @@ class _Slot(NamedTuple):
     span: Span
     text: str
     rework: Rework
-    tag: Tag | None
+    placed: Placed | None
     quoted: bool = True
 
 
@@ -119,7 +125,7 @@ class Document:
             def note(href: str, use: Use, lines: int, slot: _Slot = slot) -> str:
                 # In a style sheet a bare fragment names a part of the page that uses it.
                 if not (use.is_needed and href.startswith("#")):
-                    found.append(Mention(href, self.url_of(href), use, slot.span[0], lines, slot.tag))
+                    found.append(Mention(href, self.url_of(href), use, slot.span[0], lines, slot.placed))
                 return href
 
             slot.rework(slot.text, note)
@@ -130,7 +136,7 @@ class Document:
         return found
 
     def refresh_targets(self) -> list[str]:
-        return [each.url for each in self.mentions() if each.url and each.tag and each.tag.name == b"meta"]
+        return [each.url for each in self.mentions() if each.url and each.placed and each.placed.tag.name == b"meta"]
 
     def edits(self, relink: Callable[[str, Use], str]) -> list[Edit]:
         """The changes that put `relink`'s answer, which must be ASCII without quotes, in place of each web address."""
@@ -157,11 +163,11 @@ class Document:
         links = self.links
         ids: set[bytes] = set()
         for found in _SCANNERS[with_ids].scan(self.body):
-            if isinstance(found, Tag):
+            if isinstance(found, Placed):
                 self._take(found, ids)
                 continue
             tag, name, value = found.group(1, 2, 3)
-            if name == b"href" and tag == b"a" and value[:1] == value[-1:] == b'"':
+            if name == b"href" and tag == b"a" and value[:1] in _QUOTES:
                 address = value[1:-1].partition(b"#")[0]
                 if address in links:
                     links[address].append(found)
@@ -169,48 +175,60 @@ class Document:
                 if b"&" not in address:
                     links[address] = [found]
                     continue
-            if name == b"id":
+            if name == b"id" or (name == b"name" and tag == b"a"):
                 ids.add(unquoted(value))
-            else:
+            elif name != b"style" or b"(" in value or b"&" in value:
                 self._take(tag_of(found), ids)
         self.ids = set(map(self.text_of, ids)) if with_ids else set()
 
-    def _take(self, tag: Tag, ids: set[bytes]) -> None:
-        for name, attribute in tag.attributes.items():
-            if name == b"id" or (name == b"name" and tag.name == b"a"):
+    def _take(self, placed: Placed, ids: set[bytes]) -> None:
+        tag = placed.tag
+        for name, attribute, rework in (
+            _telling_attributes if tag.length < SHARED_BELOW else _telling_attributes.__wrapped__
+        )(tag):
+            if rework:
+                self._add(placed, attribute, rework)
+            elif name in _OBSTACLES:
+                self._remove(placed, attribute)
+            else:
                 ids.add(attribute.value)
-            elif name in (b"integrity", b"crossorigin"):
-                # A rewritten sheet fails its hash, and a file on disk fails every cross-origin check.
-                self._remove(attribute)
-            elif attribute.value.strip() and (rework := _rework_for(tag, name)):
-                self._slots.append(_Slot(attribute.span, self.text_of(attribute.value), rework, tag))
         if tag.name == b"style":
-            text = self.body[tag.end : tag.text_end].decode(self.encoding, "replace")
-            self._slots.append(_Slot((tag.end, tag.text_end), text, rework_css, tag, quoted=False))
+            text = self.body[placed.end : placed.text_end].decode(self.encoding, "replace")
+            self._slots.append(_Slot((placed.end, placed.text_end), text, rework_css, placed, quoted=False))
         elif tag.name == b"title":
-            self.title = self.title or self.text_of(self.body[tag.end : tag.text_end][:1000])
+            self.title = self.title or self.text_of(self.body[placed.end : placed.text_end][:1000])
         elif tag.name == b"script":
             self.has_scripts = True
         elif tag.name == b"base" and b"href" in tag.attributes:
             declared = None if self._has_base else resolve(self.url, self.text_of(tag.get(b"href")))
             self.base, self._has_base = declared if declared and is_web(declared) else self.base, True
-            self._remove(tag.attributes[b"href"])
+            self._remove(placed, tag.attributes[b"href"])
         elif tag.name == b"meta" and b"content" in tag.attributes:
-            self._take_meta(tag, tag.attributes[b"content"])
+            self._take_meta(placed, tag.attributes[b"content"])
 
-    def _take_meta(self, tag: Tag, content: Attribute) -> None:
-        header, text = tag.get(b"http-equiv").lower(), self.text_of(content.value)
-        if header == b"refresh" and REFRESH.match(text[:4096]):
+    def _take_meta(self, placed: Placed, content: Attribute) -> None:
+        header = placed.tag.get(b"http-equiv").lower()
+        if (
+            header == b"refresh"
+            and len(content.value) <= _LONGEST_REFRESH
+            and REFRESH.match(self.text_of(content.value))
+        ):
             self.refreshes = True
-            self._slots.append(_Slot(content.span, text[:4096], _rework_refresh, tag))
+            self._add(placed, content, _rework_refresh)
         elif header == b"content-security-policy":
             # It names the live site's hosts, and would refuse the saved files.
-            self._remove(content)
-        elif tag.get(b"name").lower() in (b"robots", AGENT.lower().encode()):
-            self.directives.append(text)
+            self._remove(placed, content)
+        elif placed.tag.get(b"name").lower() in _ROBOT_NAMES:
+            self.directives.append(self.text_of(content.value))
 
-    def _remove(self, attribute: Attribute) -> None:
-        self._obstacles.append((attribute.start, attribute.span[1]))
+    def _add(self, placed: Placed, attribute: Attribute, rework: Rework) -> None:
+        start, end = attribute.span
+        self._slots.append(
+            _Slot((placed.start + start, placed.start + end), self.text_of(attribute.value), rework, placed)
+        )
+
+    def _remove(self, placed: Placed, attribute: Attribute) -> None:
+        self._obstacles.append((placed.start + attribute.start, placed.start + attribute.span[1]))
 
 
 def edited(body: bytes, edits: list[Edit]) -> Iterator[bytes]:
@@ -236,6 +254,16 @@ def _character(reference: re.Match[str]) -> str:
     """In an attribute `&copy=1` and `&region` stay as written, which `unescape` alone does not know."""
     name = reference[1] or reference[2]
     return unescape(reference[0]) if name is None else html5.get(name, reference[0])
+
+
+@lru_cache(maxsize=4096)
+def _telling_attributes(tag: Tag) -> list[tuple[bytes, Attribute, Rework | None]]:
+    """Those that hold addresses, with the means to find them; and ids and obstacles."""
+    every = (
+        (name, each, _rework_for(tag, name) if each.value.strip() else None) for name, each in tag.attributes.items()
+    )
+    others = (b"id", *_OBSTACLES, *[b"name"] * (tag.name == b"a"))
+    return [(name, each, rework) for name, each, rework in every if rework or name in others]
 
 
 def _rework_for(tag: Tag, name: bytes) -> Rework | None:

@@ -58,7 +58,7 @@ class CheckReader(Reader[Check]):
         asked = directives([*visit.response.headers.getlist("X-Robots-Tag"), *document.directives])
         scope, priority, pages = visit.bounds.scope, visit.lease.depth + 1, []
         for url in linked:
-            if not visit.is_open(url):
+            if not visit.is_news(url, priority):
                 continue
             if scope.refusal(url):
                 visit.require(url, priority)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Container, Iterator
+from functools import lru_cache
 
 from crawler.jobs.check.request import Source
-from crawler.web.links import anchor_text
-from crawler.web.markup import Tag
+from crawler.web.links import ANCHOR_LENGTH, anchor_text
+from crawler.web.markup import Placed
 from crawler.web.page import Page
 from crawler.web.references import Document, Mention
 from crawler.web.uses import Use
@@ -24,13 +25,18 @@ def located(document: Document, urls: Container[str | None]) -> Iterator[tuple[M
 
 
 def source_of(document: Document, mention: Mention, line: int) -> Source:
-    return Source(document.url, line, _label(document, mention.tag) if mention.tag else "url()")
+    return Source(document.url, line, _label(document, mention.placed) if mention.placed else "url()")
 
 
-def _label(document: Document, tag: Tag) -> str:
-    text = " ".join(document.text_of(tag.get(b"alt")).split())[:120]
+def _label(document: Document, placed: Placed) -> str:
+    tag = placed.tag
+    text = " ".join(document.text_of(tag.get(b"alt")).split())[:ANCHOR_LENGTH]
     if tag.name == b"a":
-        inner = _ANCHOR_END.split(document.body[tag.end : tag.end + _ANCHOR_BYTES], maxsplit=1)[0]
-        markup = inner.decode(document.encoding, "replace")
-        text = anchor_text(Page(document.url, f"<p>{markup}").root)
+        inner = _ANCHOR_END.split(document.body[placed.end : placed.end + _ANCHOR_BYTES], maxsplit=1)[0]
+        text = _text_in(inner.decode(document.encoding, "replace"))
     return text or f"<{tag.name.decode(errors='replace')[:20]}>"
+
+
+@lru_cache(maxsize=1024)
+def _text_in(markup: str) -> str:
+    return anchor_text(Page("", f"<p>{markup}").root)

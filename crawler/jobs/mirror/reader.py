@@ -8,7 +8,7 @@ from crawler.jobs.mirror.parcel import MAX_NESTING, NEEDED, Download, Rendering
 from crawler.jobs.mirror.rendering import render
 from crawler.jobs.mirror.request import Mirror
 from crawler.jobs.mirror.selection import Selection
-from crawler.jobs.visit import Reader, Visit
+from crawler.jobs.visit import REFUSED, Reader, Visit
 from crawler.packing import packed
 from crawler.web.links import Link
 from crawler.web.outcomes import Outcome, Skip
@@ -75,11 +75,11 @@ class MirrorReader(Reader[Mirror]):
         nesting = int(lease.extra.carry)
         for url, use in rendering.links:
             if use is Use.LINK:
-                if visit.is_open(url):
+                if visit.is_news(url, lease.depth + 1):
                     pages.append(Link(url, anchor=""))
             elif use is Use.NOFOLLOW:
                 visit.skip(url, Skip.NOFOLLOW)
-            elif use is Use.SERVICE or visit.is_settled(url):
+            elif use is Use.SERVICE or visit.bounds.offered.get(url, REFUSED) <= NEEDED:
                 continue
             elif not self._selection.wants_link(url, use):
                 visit.skip(url, Skip.UNWANTED_TYPE)
