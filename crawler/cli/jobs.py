@@ -62,7 +62,7 @@ def show(job: str, pages: bool, waiting: bool, hosts: bool, output: str, redis: 
     elif waiting:
         write_rows(output, ("priority", "url", "anchor", "reasons"), msgspec.to_builtins(client.waiting(job, 20)))
     elif hosts:
-        columns = ("host", "queued", "requests", "wait", "delay", "latency", "failures", "throttled", "blocked")
+        columns = ("host", "queued", "fetching", "wait", "delay", "latency", "failures", "throttled", "blocked")
         write_rows(output, columns, msgspec.to_builtins(client.hosts(job, 100)))
     elif output == "table":
         seeds = client.request(job).typed_seeds()

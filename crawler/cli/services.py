@@ -10,6 +10,7 @@ from crawler.cli.options import Command, flag, redis_option, repeated
 from crawler.errors import UsageError
 
 CONSOLE_PORT = 8765
+FLOWER_URL = "http://127.0.0.1:5555/"
 
 
 def _monitor_options(command: Command) -> Command:
@@ -83,13 +84,16 @@ def _console_options(command: Command) -> Command:
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on")
 @click.option("--port", type=click.IntRange(0, 65535), default=CONSOLE_PORT, show_default=True)
-@click.option("--flower-url", metavar="URL", default="http://127.0.0.1:5555/", show_default=True, help="To link to")
+@click.option("--flower-url", metavar="URL", help=f"To link to [default with --redis: {FLOWER_URL}]")
 @_console_options
 @redis_option
 def serve(
-    host: str, port: int, flower_url: str, hosts: tuple[str, ...], allow_private: bool | None, redis: str | None
+    host: str, port: int, flower_url: str | None, hosts: tuple[str, ...], allow_private: bool | None, redis: str | None
 ) -> None:
-    """Serve the web console and its JSON API, and print a link that holds the token."""
+    """Serve the web console and its JSON API, and print a link that holds the token.
+
+    Without --redis it runs the data folder's own stack, and fires its schedules.
+    """
     import signal
 
     from crawler.client import Client
@@ -97,6 +101,7 @@ def serve(
     from crawler.console.app import console
     from crawler.jobs.hunt.request import Hunt
     from crawler.runtime import logs, services
+    from crawler.runtime.children import python_module
     from crawler.settings import setting
 
     logs.configure("console")
@@ -105,12 +110,15 @@ def serve(
         token = (chosen := server.chosen_token()) or server.stored_token(client.home)
         if url := redis or setting("redis_url"):
             services.reach(url).close()
-        client.connect(with_workers=True)
+        connection = client.connect(with_workers=True)
+        flower_url = flower_url or ("" if client.embedded else FLOWER_URL)
         app = console(client, token, [host, *hosts], allow_private or Hunt("*").allow_private, flower_url)
         # A token that the operator chose stays out of the logs.
         shown = "$WEBHUNTER_CONSOLE_TOKEN" if chosen else token
         click.echo(f"The console is at {_address(host, listener.getsockname()[1])}?token={shown}")
-        server.run(app, listener)
+        scheduler = python_module("crawler", "coordinator", "--metrics-port=0"), {"WEBHUNTER_REDIS_URL": connection.url}
+        with services.kept_running([scheduler] * client.embedded):
+            server.run(app, listener)
 
 
 @click.command()
@@ -147,10 +155,9 @@ def up(
     arguments += [f"--allow-host={name}" for name in console["hosts"]]
     with Client(redis) as client:
         connection = client.connect(with_workers=True)
-        joining = {} if client.embedded else {"WEBHUNTER_REDIS_URL": connection.url}
         commands = [
             services.flower_command(connection.url, flower_host, flower_port),
-            (python_module("crawler", "serve", *arguments), joining),
+            (python_module("crawler", "serve", *arguments), {"WEBHUNTER_REDIS_URL": connection.url}),
             *[services.worker_command(connection.url, None, None)] * (not client.embedded),
         ]
         with services.kept_running(commands):

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY_BYTES = 8 << 20
@@ -41,8 +41,15 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS | caching)
             await send(message)
 
-        refusal = self._refusal(Request(scope), is_asset)
-        app = JSONResponse({"error": refusal[1], "field": None}, refusal[0]) if refusal else self._app
+        app = self._app
+        if refusal := self._refusal(Request(scope), is_asset):
+            status, cause = refusal
+            is_api = scope["path"].startswith("/api/")
+            app = (
+                JSONResponse({"error": cause, "field": None}, status)
+                if is_api
+                else PlainTextResponse(f"Web Hunter: {cause}.", status)
+            )
         await app(scope, receive, send_guarded)
 
     def _refusal(self, request: Request, is_asset: bool) -> tuple[int, str] | None:

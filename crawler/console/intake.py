@@ -1,9 +1,10 @@
 """From what a client asks for to a job that stays inside the data folder and off private addresses."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
@@ -11,7 +12,7 @@ from urllib.parse import parse_qsl
 from crawler.console.forms import forms
 from crawler.errors import QueryError, UsageError
 from crawler.jobs import part_of
-from crawler.jobs.crawl import Crawl, option_name, parse_seeds
+from crawler.jobs.crawl import MAX_LISTED, Crawl, option_name, parse_seeds
 from crawler.runtime.notifier import check_targets
 from crawler.web.addresses import is_address, is_public
 from crawler.web.seed_lists import read_seed_list
@@ -31,8 +32,8 @@ class OptionError(UsageError):
 
 
 @contextmanager
-def blamed_on(names: Sequence[str]) -> Iterator[None]:
-    """Gives a usage error the one of these options that its message names first, so that a form can show it there."""
+def blamed_on(names: Sequence[str], values: Mapping[str, object] | None = None) -> Iterator[None]:
+    """Gives a usage error the option that its message names or quotes first, so that a form can show it there."""
     try:
         yield
     except OptionError:
@@ -44,6 +45,13 @@ def blamed_on(names: Sequence[str]) -> Iterator[None]:
                 rf"\b(?:{_WORDS_FOR.get(name) or option_name(name).removesuffix('s')})s?\b", str(error)
             ):
                 places.append((found.start(), name))
+        for name, value in (values or {}).items():
+            items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
+            places += [
+                (at, name)
+                for item in islice(items, MAX_LISTED)
+                if (at := str(error).find(repr(item))) >= 0 and isinstance(item, str)
+            ]
         raise OptionError(str(error), names[0] if len(names) == 1 else min(places, default=(0, None))[1]) from None
 
 
@@ -67,8 +75,8 @@ class Intake:
         options = {name: value for name, value in given.items() if value not in (None, "")}
         with blamed_on(["seeds"]):
             options["seeds"] = self.seeds(options.get("seeds", []))
-        with blamed_on(list(dict.fromkeys(["query", "seeds", *options]))):
-            if not options["seeds"] and kind not in ("hunt", "shop"):
+        with blamed_on(list(dict.fromkeys(["query", "seeds", *options])), options):
+            if not options["seeds"] and kind != "shop":
                 raise UsageError(f"{kind} needs a seed: a page to start from")
             options |= self._places(kind, options)
             try:
@@ -98,6 +106,8 @@ class Intake:
         if kind == "mirror":
             host = re.sub(r"[^\w.-]", "", host_of(parse_seeds(options["seeds"][:1])[0].url))[:60]
             name = checked_name(options.get("out", host), "a mirror's name")
+            if not isinstance(options.get("warc", False), bool):
+                raise UsageError("warc must be true or false here: the archive takes the mirror's name")
             archive = self._home / "archives" / f"{name}.warc.gz" if options.get("warc") else None
             return {"out": self._home / "mirrors" / name, "warc": archive}
         if kind == "index":

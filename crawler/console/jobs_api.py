@@ -12,11 +12,13 @@ from crawler.console.context import Shared, routes
 from crawler.console.downloads import Download, downloads_of
 from crawler.console.forms import Form
 from crawler.console.intake import blamed_on
+from crawler.corpus.formats import index_path, indexes_folder
 from crawler.course import Course
 from crawler.errors import UsageError
 from crawler.frontier.helm import HostState, WaitingLink
 from crawler.frontier.records import Census, JobStatus, PageRecord
 from crawler.frontier.schedules import Schedule
+from crawler.jobs.index.request import Index
 from crawler.summary import ending_of, failure_of
 from crawler.views.base import view_of
 
@@ -28,6 +30,7 @@ class Overview(Struct):
     version: str
     embedded: bool
     flower_url: str
+    """Empty if no Flower is known."""
     census: Census
 
 
@@ -53,6 +56,8 @@ class Job(JobStatus, frozen=True, kw_only=True):
     strategy: str | None
     steerable: tuple[str, ...]
     downloads: list[Download]
+    index: str | None
+    """The name of the index that it writes, if that is one of the console's."""
 
 
 class Results(Struct):
@@ -94,6 +99,7 @@ def show_job(context: Shared, job: str) -> Job:
     """How a job stands, and what it was asked."""
     client = context.client
     status, crawl = client.status(job), client.request(job)
+    written = index_path(crawl.db, client.home) if isinstance(crawl, Index) else None
     return Job(
         **{name: getattr(status, name) for name in status.__struct_fields__},
         ending=failure_of(status, client.pages(job)) if status.state == "failed" else ending_of(status),
@@ -102,6 +108,7 @@ def show_job(context: Shared, job: str) -> Job:
         strategy=getattr(crawl, "strategy", None),
         steerable=crawl.steerable,
         downloads=downloads_of(crawl, client.home),
+        index=written.stem if written and written.parent.resolve() == indexes_folder(client.home).resolve() else None,
     )
 
 

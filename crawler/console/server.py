@@ -36,7 +36,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        cause = "the port is in use; choose another" if error.errno == errno.EADDRINUSE else error.strerror
+        cause = "the port is in use, perhaps by another console" if error.errno == errno.EADDRINUSE else error.strerror
         raise ClusterError(f"cannot serve the console on {host}:{port}: {cause}") from None
     # Connections inherit this. Without it, each answer's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

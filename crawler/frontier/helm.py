@@ -39,8 +39,8 @@ class HostState(msgspec.Struct, frozen=True):
 
     host: str
     queued: int
-    requests: int
-    """Under way, for any job."""
+    fetching: int
+    """Requests under way, for any job."""
     wait: float
     delay: float
     latency: float

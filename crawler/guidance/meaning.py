@@ -1,5 +1,7 @@
 """Judging pages and links by meaning, with a small sentence model. Needs the `meaning` extra."""
 
+import shlex
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -28,7 +30,8 @@ def model_files(model: str) -> tuple[str, str]:
     try:
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
     except ImportError:
-        raise UsageError("hunting by meaning needs an extra: pip install '.[meaning]' in Web Hunter's folder") from None
+        install = f"{shlex.quote(sys.executable)} -m pip install huggingface-hub onnxruntime tokenizers"
+        raise UsageError(f"hunting by meaning needs the `meaning` extra: {install}") from None
 
     def find(*names: str) -> str:
         for name in names:

@@ -238,6 +238,7 @@ def _converted(name: str, value: Any, kind: Any) -> Any:
         msgspec.json.encode(converted)
     except (msgspec.ValidationError, UnicodeEncodeError) as error:
         problem = "it is not valid UTF-8" if isinstance(error, UnicodeError) else str(error).replace("`", "")
+        problem = re.sub(r"^Expected int\b.*, got (?:str|float)$", "write a whole number, in digits alone", problem)
         shown = "" if name in _PRIVATE_FIELDS else f" {str(value)[:80]!r}"
         raise UsageError(f"bad {option_name(name)}{shown}: {problem[0].lower()}{problem[1:]}") from None
     return converted

@@ -22,7 +22,7 @@ _NICKNAMES = {
 
 def timing_of(every: Duration | None, cron: str | None, timezone: str | None) -> Timing:
     if (every is None) == (cron is None):
-        raise UsageError("a schedule takes either every or cron")
+        raise UsageError("a schedule takes either an interval (every) or a cron expression")
     if cron is None:
         if timezone:
             raise UsageError("a time zone applies only to cron; every counts elapsed time")

@@ -10,7 +10,7 @@ from tests.support.processes import WEBHUNTER, Process, wait_for
 class Console:
     def __init__(self, cluster, home, *options):
         self.home = home
-        variables = {"WEBHUNTER_REDIS_URL": cluster.url, "WEBHUNTER_HOME": str(home)}
+        variables = {"WEBHUNTER_HOME": str(home)} | ({"WEBHUNTER_REDIS_URL": cluster.url} if cluster else {})
         self.process = Process([WEBHUNTER, "serve", "--port", 0, *options], home / "log", variables)
         printed = wait_for(lambda: re.search(r"(http://\S+)/\?token=(\S+)\n", self.process.output))
         self.link, self.origin, self.token = printed[0].strip(), printed[1], printed[2]
@@ -46,3 +46,11 @@ def _console(*options):
 
 console = _console("--allow-private")
 strict_console = _console()
+
+
+@pytest.fixture
+def lone_console(tmp_path):
+    """On a stack of its own."""
+    console = Console(None, tmp_path, "--allow-private")
+    yield console
+    console.process.kill()

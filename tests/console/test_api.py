@@ -8,7 +8,7 @@ import requests
 
 from crawler import Hunt, Mirror
 from crawler.jobs import part_of
-from tests.support.processes import wait_for
+from tests.support.processes import processes_with, wait_for
 from tests.support.site import page
 
 
@@ -58,6 +58,10 @@ def test_every_command_line_option_is_offered_or_withheld_on_purpose(console):
         ("hunt", {"query": "x", "seeds": "example.com", "notify": ["json://127.0.0.1:9/"]}, "notify"),
         ("hunt", {"query": "x", "seeds": "example.com", "notify": ["syslog://"]}, "notify"),
         ("hunt", {"query": "x", "seeds": "example.com", "notify": ["slack://a/b/c?template=notes.txt"]}, "notify"),
+        ("hunt", {"query": "x", "seeds": "example.com", "exclude": ["re:("]}, "exclude"),
+        ("hunt", {"query": "x", "seeds": "example.com", "extract": {"p": "[["}}, "extract"),
+        ("shop", {"query": "kettle", "seeds": "example.com", "gtin": "123"}, "gtin"),
+        ("mirror", {"seeds": "example.com", "warc": "false"}, "warc"),
         ("mirror", {"seeds": "example.com", "out": "../outside"}, "out"),
         ("mirror", {"seeds": "example.com", "out": "/tmp/outside"}, "out"),
         ("index", {"seeds": "example.com", "db": "../outside"}, "db"),
@@ -119,3 +123,13 @@ def test_results_come_in_pages(console, serve):
     while (answer := console.get(f"jobs/{job.id}/results", cursor=cursor, limit=2))["cursor"] != cursor:
         found, cursor = found + answer["results"], answer["cursor"]
     assert sorted(hit["url"][-1] for hit in found) == list("abcde")
+
+
+def test_a_console_on_its_own_fires_schedules_and_leaves_nothing_running(lone_console, serve):
+    order = {"kind": "index", "options": {"seeds": serve({"/": "needle"}).url, "db": "notes"}, "every": "1h"}
+    schedule = lone_console.send("POST", "schedules", order).json()["id"]
+    (run,) = wait_for(lambda: [job for job in lone_console.get("jobs", schedule=schedule) if job["ended"]])
+    assert (run["results"], lone_console.get(f"jobs/{run['id']}")["index"]) == (1, "notes")
+    assert lone_console.get("overview")["flower_url"] == ""
+    lone_console.process.terminate()
+    wait_for(lambda: not processes_with(f"WEBHUNTER_HOME={lone_console.home}"))

@@ -108,7 +108,7 @@ def test_an_index_is_searched_with_paths_as_breadcrumbs(tab, serve):
     site = serve(routes | {"/course/notes/": page("balanced trees", title="Notes")})
     start(tab, "index", seeds=site.url)
     finished(tab)
-    tab.get_by_role("link", name="Search the indexes").click()
+    tab.get_by_role("link", name="Search this index").click()
     tab.get_by_role("searchbox").fill("algorithms > treees")
     tab.keyboard.press("Enter")
     tab.get_by_role("link", name="algorithms > trees").click()

@@ -41,7 +41,7 @@ export function timeChart(series, label) {
   const [from, to] = [Math.floor(least * 0.95), Math.ceil(most * 1.05)];
   const day = (time) => new Date(time).toLocaleString(undefined, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" });
   const { x, y, wrap } = frame({
-    width: 760, height: 240, label, className: "large",
+    width: Math.min(760, innerWidth - 50), height: 240, label, className: "large",
     across: { from: first, to: last, labels: [day(first), day(last)] },
     up: { from, to, ticks: [...new Set([from, Math.round((from + to) / 2), to])] },
   });

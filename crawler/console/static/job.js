@@ -45,7 +45,7 @@ export async function jobView(view) {
     while (tree && pagesSeen < Math.min(job.pages, PAGES_DRAWN)) {
       const pages = await get(`${path}/pages`, { after: pagesSeen, limit: 500 });
       if (!pages.length) return;
-      pages.forEach((page) => tree.addPage(page));
+      pages.filter((page) => page.outcome !== "blocked").forEach((page) => tree.addPage(page));
       pagesSeen = Math.max(pagesSeen, pages.at(-1).number);
     }
   }
@@ -67,7 +67,7 @@ export async function jobView(view) {
     if (!isHunt) return;
     const partly = results.length < job.results;
     show(chart, stepChart(results.map((hit) => hit.requests), partly ? 0 : job.requests), partly && faint(`The first ${counted(results.length, "hit")}.`));
-    tree.draw(job.pages);
+    tree.draw(job.pages - (job.outcomes.blocked ?? 0));
   }
 
   async function refresh() {
@@ -95,7 +95,7 @@ function header(job, path, refresh) {
     h("div", { class: "bar spread" },
       h("div", {},
         h("h1", {}, job.title),
-        faint(tag(job.state), " ", job.state !== "running" && job.state !== "failed" && `${job.ending} · `, clipped(facts.join(" · "), 200), " · ", moment(job.created),
+        faint(tag(job.state), " ", job.state !== "failed" && job.ending.toLowerCase() !== job.state && `${job.ending} · `, clipped(facts.join(" · "), 200), " · ", moment(job.created),
           job.schedule && [" · ", inward(`jobs?schedule=${job.schedule}`, "other runs")])),
       h("div", { class: "bar" },
         job.state === "running" && control("Pause", "pause"),
@@ -117,7 +117,7 @@ function waitingItem(link) {
 }
 
 function hostColumns(path, refresh) {
-  const state = (host) => (host.blocked ? "blocked" : host.throttled ? "throttled" : host.failures ? "failing" : host.requests ? "fetching" : host.wait ? "resting" : host.queued ? "ready" : "done");
+  const state = (host) => (host.blocked ? "blocked" : host.throttled ? "throttled" : host.failures ? "failing" : host.fetching ? "fetching" : host.wait ? "resting" : host.queued ? "ready" : "done");
   const block = ({ host }) => action("Block", () => call("PATCH", path, { body: { block: [`http://${host}/`] } }).then(refresh), { key: `block ${host}`, className: "quiet", question: `Ask nothing more of ${host}?` });
   return [
     ["Host", (host) => [clipped(host.host, 24), faint(`replies in ${Math.round(1000 * host.latency)} ms`)]],

@@ -53,9 +53,8 @@ export async function schedulesView(view) {
 
   async function refresh() {
     const [schedules, { census, embedded }] = await Promise.all([get("schedules"), get("overview")]);
-    const command = embedded ? "webhunter up" : "webhunter coordinator";
     show(content,
-      schedules.length > 0 && !census.schedulers && h("p", { class: "notice" }, "No schedule fires until a coordinator runs. Start one with ", h("code", {}, command), "."),
+      schedules.length > 0 && !embedded && !census.schedulers && h("p", { class: "notice" }, "No schedule fires until a coordinator runs. Start one with ", h("code", {}, "webhunter coordinator"), "."),
       schedules.length ? card("", h("ul", { class: "items" }, schedules.map(item)))
         : empty("Nothing is scheduled", "Any job can recur and tell you what is new. Open “Repeat and notify” in its form.", inward("new", "New job", "button primary")));
   }

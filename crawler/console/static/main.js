@@ -34,7 +34,7 @@ async function route() {
     view.name = decodeURIComponent(name);
     content = await VIEWS[section](view);
   } catch (error) {
-    content = empty("This cannot be shown", error.message, inward("jobs", "See the jobs", "button"));
+    content = empty("This cannot be shown", error.message.replace(/; `webhunter .* shows them$/, ""), inward("jobs", "See the jobs", "button"));
   }
   if (view.left) return;
   report(null);
@@ -50,7 +50,7 @@ async function showCluster() {
   const missing = !embedded && (!census.workers || !census.coordinators);
   const state = missing ? `No ${census.workers ? "coordinator" : "worker"} is running` : counted(census.workers, "worker");
   document.getElementById("cluster").textContent = `${state}\n${counted(census.running, "job")} running`;
-  if (/^https?:/.test(flower)) document.getElementById("flower").href = flower;
+  if (/^https?:/.test(flower)) Object.assign(document.getElementById("flower"), { href: flower, hidden: false });
 }
 
 const root = document.documentElement;

@@ -49,10 +49,9 @@ async function productView(query) {
     heading(query, action("Forget", forget, { question: "Delete this product's price history?" })),
     h("section", { class: "card stack" }, charts(points)),
     card("Latest answers", table([
-      ["When", ({ time, job }) => inward(`jobs/${job}`, moment(time))],
-      ["Shop", ({ offer }) => outward(offer.url, bare(offer.store)), "wide"],
+      ["Shop", ({ offer, time, job }) => [outward(offer.url, bare(offer.store)), faint(inward(`jobs/${job}`, moment(time)))], "wide"],
       ["Total", ({ offer }) => offer.price !== null && `${least(offer)} ${offer.currency ?? ""}${offer.total === null ? " + ?" : ""}`, "number"],
-      ["State", ({ offer }) => tag(offer.availability ?? offer.status), "optional"],
+      ["State", ({ offer }) => tag(offer.availability ?? offer.status)],
     ], points.slice(-200).reverse())),
   ];
 }

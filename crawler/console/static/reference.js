@@ -16,7 +16,7 @@ function operationItem({ path, method, description, parameters = [], requestBody
   const [body, answer] = [carried(requestBody), carried(responses[200] ?? responses[201]) ?? "a file"];
   return h("li", {},
     h("p", {}, tag(method.toUpperCase()), " ", h("code", {}, h("b", {}, path))),
-    h("p", {}, description),
+    h("p", {}, description.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part))),
     faint(h("code", {}, [...parameters.map(({ name, schema }) => `${name}: ${typeOf(schema)}`), body && `body: ${body}`].filter(Boolean).join(", "), ` → ${answer}`)));
 }
 

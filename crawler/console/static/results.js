@@ -68,7 +68,7 @@ export function resultList(job, results, fetchMore) {
       if (isOver && !charted) charted = priceChart(job.title).then((chart) => show(below, chart));
       return;
     }
-    show(above, job.notes.map((note) => faint(note)), none, job.kind === "index" && h("div", {}, inward("search", "Search the indexes", "button")));
+    show(above, job.notes.map((note) => faint(note)), none, job.index && h("div", {}, inward(`search?${new URLSearchParams({ index: job.index })}`, "Search this index", "button")));
     items.append(...results.slice(items.children.length, room).map((result) => h("li", {}, ITEMS[job.kind](result))));
     const left = job.results - items.children.length;
     show(below, left > 0 && items.children.length >= room && h("div", { class: "bar" }, action("Show more", more), faint(`${counted(left, job.noun)} not shown`)));

@@ -115,13 +115,13 @@ export class SearchTree {
     const rank = (node) => (node.isHit ? 0 : node.onPath ? 1 : 2);
     const placed = [];
     Object.assign(pen, { font: "11.5px system-ui, sans-serif", textBaseline: "middle", lineWidth: 4, lineJoin: "round", strokeStyle: paper, fillStyle: ink });
-    for (const node of nodes.filter((each) => each.onPath || nodes.length < 60).sort((a, b) => rank(a) - rank(b)).slice(0, 150)) {
+    for (const node of nodes.filter((each) => each.onPath || !each.depth || nodes.length < 60).sort((a, b) => rank(a) - rank(b)).slice(0, 150)) {
       // A page with children has its label above it, clear of the lines that fan out to the right.
       const isInner = node.children.length > 0;
       const room = isInner ? Math.min(170, width / 3) : width - node.x - 10;
       let text = clipped(node.label, 40);
       while (text.length > 4 && pen.measureText(text).width > room) text = clipped(text, text.length - 2);
-      const box = { y: node.y - (isInner ? 13 : 0), width: pen.measureText(text).width };
+      const box = { y: Math.max(node.y - (isInner ? 13 : 0), LABEL_HEIGHT / 2), width: pen.measureText(text).width };
       box.x = isInner ? Math.max(node.x + 6 - box.width, 0) : node.x + 9;
       if (placed.some((other) => Math.abs(other.y - box.y) < LABEL_HEIGHT && box.x < other.x + other.width + 14 && other.x < box.x + box.width + 14)) continue;
       placed.push(box);

@@ -73,7 +73,7 @@ function op.host_states(args)
       local delay = delay_for(job, host)
       seen[name] = true
       found[#found + 1] = cjson.encode({ host = name, queued = call('ZCARD', job.prefix .. 'queue:' .. name),
-        requests = host.locks, delay = delay / 1000, latency = math.floor(host.latency) / 1000, failures = host.failures,
+        fetching = host.locks, delay = delay / 1000, latency = math.floor(host.latency) / 1000, failures = host.failures,
         wait = math.ceil(math.max(host.free_at - now, host.last_end + delay - now, 0)) / 1000, throttled = host.throttles > 0,
         blocked = job.blocked and job.blocked[name] or false })
     end
