@@ -172,3 +172,21 @@ def test_a_recurring_check_tells_only_of_what_is_newly_broken_or_mended(serve, c
     site.routes["/sub"] = page("no link now")
     assert news_of_a_run() == ["mended: /c"]
     client.remove_schedule(schedule)
+
+
+def test_get_decides_when_head_finds_a_page_or_a_redirect(serve, check):
+    site = serve(
+        {
+            "/": page("", "/File:a.png#absent", "a.zip", "moved.zip"),
+            "/File:a.png": page("", "dead"),
+            "/a.zip": lambda request: redirect("/error") if request.command == "HEAD" else PNG,
+            "/moved.zip": redirect("/gone.zip"),
+        }
+    )
+    assert list(check(site)) == ["/File:a.png#absent", "/dead", "/moved.zip"]
+
+
+def test_a_redirects_own_fragment_replaces_the_links(serve, check):
+    routes = {"/": page("", "merged#intro", "moved#intro"), "/all": "<p id=part>"}
+    site = serve(routes | {"/merged": redirect("/all#part"), "/moved": redirect("/all")})
+    assert list(check(site)) == ["/moved#intro"]

@@ -122,11 +122,12 @@ class CheckKeeper(Keeper[Check]):
                     fault.sources.append(source_of(document, mention, line))
 
     def _judge(self, url: str) -> tuple[Finding | None, PageRecord | None]:
-        """Also gives the page that the link reaches, if it reaches one."""
+        """If the link reaches a page, also gives that, or a redirect on the way that sets its own fragment."""
         finding, chain = self._final(url)
         if finding or not chain or chain[-1].outcome != Outcome.FETCHED:
             return finding, None
-        return verdicts.advise(chain, self._places(chain[-1].number)) if self.crawl.advice else None, chain[-1]
+        advice = verdicts.advise(chain, self._places(chain[-1].number)) if self.crawl.advice else None
+        return advice, next((page for page in chain[:-1] if self._places(page.number)), chain[-1])
 
     def _final(self, url: str) -> tuple[Finding | None, list[PageRecord]]:
         """A link that was not followed to its end, for a pattern or a budget, has no finding."""

@@ -37,6 +37,17 @@ class CheckReader(Reader[Check]):
     def redirect_refusal(self, visit: Visit, target: str) -> Skip | None:
         return visit.bounds.scope.prohibition(target)
 
+    def explain(self, visit: Visit) -> None:
+        lease, response = visit.lease, visit.response
+        redirects = response.outcome is Outcome.REDIRECTED
+        is_page = response.outcome is Outcome.UNWANTED_CONTENT and response.media_type in HTML_TYPES
+        if (redirects or is_page) and not lease.extra.tries and self.heads(lease):
+            # Ask again with GET: /wiki/File:a.png has links of its own, and HEAD may be sent where GET is not.
+            visit.report.page, visit.report.failed_try = None, True
+        elif redirects and "#" in response.location:
+            # This fragment replaces the link's, which then has nothing to miss.
+            visit.send(Reading(Places(set(), False, False, False, False), {}, set(), "", b""))
+
     def read(self, visit: Visit) -> None:
         response, scope, role = visit.response, visit.bounds.scope, visit.lease.extra.role
         is_sheet = response.media_type == CSS_TYPE
