@@ -158,17 +158,21 @@ def test_a_recurring_check_tells_only_of_what_is_newly_broken_or_mended(serve, c
     crawl = Check(site.url, delay=0, notify=[f"json://{hook.origin[7:]}/"])
     schedule = client.schedule(crawl, cron="0 0 1 1 *").id
 
-    def news_of_a_run():
+    def news_of_a_run(expected=True):
         told.clear()
         job = client.run_schedule(schedule)
         wait_for(lambda: client.status(job).over and not client.census().notifications and (time.sleep(0.3) or True))
+        # The census leaves out a notification that is being sent.
+        wait_for(lambda: told or not expected)
         return sorted(line.split(" (")[0].replace(site.origin, "") for message in told for line in message.splitlines())
 
     assert news_of_a_run() == ["broken: /a", "broken: /c"]
-    assert news_of_a_run() == []
+    assert news_of_a_run(expected=False) == []
     # The page that holds /c cannot be read, which does not mend /c.
     site.routes |= {"/a": "", "/b": Reply(status=404), "/sub": Reply(status=403)}
     assert news_of_a_run() == ["broken: /b", "mended: /a"]
+    site.routes |= {"/sub": redirect("/login"), "/login": ""}
+    assert news_of_a_run(expected=False) == []
     site.routes["/sub"] = page("no link now")
     assert news_of_a_run() == ["mended: /c"]
     client.remove_schedule(schedule)
@@ -190,3 +194,19 @@ def test_a_redirects_own_fragment_replaces_the_links(serve, check):
     routes = {"/": page("", "merged#intro", "moved#intro"), "/all": "<p id=part>"}
     site = serve(routes | {"/merged": redirect("/all#part"), "/moved": redirect("/all")})
     assert list(check(site)) == ["/moved#intro"]
+
+
+def test_a_fragment_that_can_no_longer_be_verified_is_not_mended(serve, client):
+    other = serve({"/": "<p>"})
+    crawl = Check(serve({"/": page("", other.url + "#absent")}).url, delay=0, allow_private=True)
+    schedule = client.schedule(crawl, cron="0 0 1 1 *").id
+
+    def verdicts_of_a_run():
+        job = client.run_schedule(schedule)
+        wait_for(lambda: client.status(job).over)
+        return [problem.verdict for problem in client.results(job)]
+
+    assert verdicts_of_a_run() == ["broken"]
+    other.routes["/"] = "<script></script>"
+    assert verdicts_of_a_run() == ["unverified"]
+    client.remove_schedule(schedule)

@@ -152,13 +152,15 @@ class CheckKeeper(Keeper[Check]):
 
     def _compare(self, read: set[str]) -> tuple[set[str], list[str]]:
         def is_gone(url: str) -> bool:
+            """A temporary redirect, as to a login or a maintenance notice, only hides the page."""
             answer = self._answers.get(canonical(url))
-            return answer is not None and answer.outcome in (Outcome.NOT_FOUND, Outcome.REDIRECTED)
+            return answer is not None and (answer.outcome == Outcome.NOT_FOUND or answer.status in verdicts.PERMANENT)
 
         def is_mended(name: str, pages: list[str]) -> bool:
             """Silence is not enough: the link must have been found to work, or its pages read without it."""
             url, mark, _ = name.partition("#")
             finding, last = self._verdict(url)
+            finding = self._faults[name].finding if name in self._faults else finding
             if finding and finding.verdict != "advice":
                 return False
             if last and not mark:

@@ -19,7 +19,7 @@ _REASONS = {
     Outcome.PRIVATE_ADDRESS: "private address; --allow-private checks it",
 }
 _BROKEN = (Outcome.NOT_FOUND, Outcome.UNKNOWN_HOST, Outcome.REDIRECT_LOOP, Outcome.BAD_REDIRECT)
-_PERMANENT = (301, 308)
+PERMANENT = (301, 308)
 
 
 class Finding(NamedTuple):
@@ -65,6 +65,6 @@ def advise(chain: list[PageRecord], places: Places | None) -> Finding | None:
         return Finding("advice", "likely soft 404: its title says that it was not found")
     if last is not first and target_of(last.url) == "/" and path_of(first.url).strip("/").count("/"):
         return Finding("advice", "likely soft 404: it redirects to the home page")
-    if first.status in _PERMANENT:
-        return Finding("advice", f"moved permanently to {next(p for p in chain if p.status not in _PERMANENT).url}")
+    if first.status in PERMANENT:
+        return Finding("advice", f"moved permanently to {next(p for p in chain if p.status not in PERMANENT).url}")
     return None
