@@ -154,6 +154,14 @@ def test_a_second_run_is_conditional_and_a_failure_keeps_the_old_copy(serve, mir
     assert leads_to(first.files["/"])[2:] == [first.files["/failing"], second.files["/later"]]
 
 
+def test_an_update_follows_a_seeds_refresh_out_of_its_directory(serve, mirror):
+    seed = tagged('<meta http-equiv=refresh content="0; url=/v2/">')
+    site = serve({"/latest/": seed, "/v2/": tagged(page("", "a")), "/v2/a": tagged("one")})
+    mirror(site, "latest/")
+    site.routes["/v2/a"] = tagged("two")
+    assert mirror(site, "latest/").changes == {"/latest/": "unchanged", "/v2/": "unchanged", "/v2/a": "updated"}
+
+
 def test_files_and_links_that_are_not_the_mirrors_are_left_alone(serve, mirror, out, tmp_path):
     site = serve({"/": page("", "sub/a"), "/sub/a": page("a")})
     (host := out / site.origin[7:].replace(":", "_")).mkdir(parents=True)

@@ -59,6 +59,7 @@ class MirrorReader(Reader[Mirror]):
             scope, own_file = visit.bounds.scope, natural_name(response.url, download.media_type)
             if document.refreshes and visit.lease.extra.role:
                 visit.widen_scope(document.refresh_targets())
+                download.validators = ""  # After a 304, the next run would not know to widen its scope.
             download.edits, download.rendering = render(
                 document, own_file, lambda url, use: self._likely_file(scope, url, use), nofollow
             )
