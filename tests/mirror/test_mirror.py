@@ -174,6 +174,23 @@ def test_files_and_links_that_are_not_the_mirrors_are_left_alone(serve, mirror, 
         assert leads_to(files["/"]) == [files["/sub/a"]]
 
 
+def test_an_update_spares_what_the_user_edited_replaced_or_deleted(serve, mirror):
+    site = serve({"/": tagged(page("", "edited", "folder", "deleted", "failing"))})
+    site.routes |= {path: tagged(page("theirs", "later")) for path in ("/edited", "/folder", "/deleted", "/failing")}
+    first = mirror(site).files
+    for path in ("/edited", "/failing"):
+        first[path].write_text("my notes")
+    for path in ("/folder", "/deleted"):
+        first[path].unlink()
+    first["/folder"].mkdir()
+    site.routes |= {"/deleted": Reply(status=404), "/failing": Reply(status=403), "/later": ""}
+    for _ in range(2):
+        files = mirror(site).files
+        assert first["/edited"].read_text() == first["/failing"].read_text() == "my notes"
+        assert "theirs" in files["/edited"].read_text() and "theirs" in files["/folder"].read_text()
+        assert leads_to(files["/"]) == [files["/edited"], files["/folder"], site.url + "deleted", first["/failing"]]
+
+
 def test_depth_type_and_size_filters(serve, mirror):
     binary = {"/a.zip": "application/zip", "/b.pdf": "application/pdf", "/download": "application/zip"}
     site = serve(

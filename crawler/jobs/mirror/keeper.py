@@ -83,7 +83,9 @@ class MirrorKeeper(Keeper[Mirror]):
         file_of = cache(lambda url: self._names.file_of(canonical(url)))
         with self._database:
             stale = [key for key, rendering in self._renderings() if not self._holds(key, rendering, file_of)]
-            for key in stale:
+            own = [key for key in stale if self._names.is_in_place(self._names.files[key]) and self._names.claim(key)]
+        with self._database:
+            for key in own:
                 self._render_again(key, file_of)
         for draft in self._drafts.glob(f"draft-{self.desk.job}*"):
             draft.unlink()
@@ -185,10 +187,9 @@ class MirrorKeeper(Keeper[Mirror]):
         document, file = Document(url, unpacked(body), content_type), self._names.files[key]
         nofollow = all(use is not Use.LINK for _, use in _decode_rendering(stored).links)
         edits, rendering = render(document, file, lambda url, use: file_of(url), nofollow)
-        if self._names.is_in_place(file):
-            self._write(file, edited(document.body, edits))
-            self._database.execute("REPLACE INTO renderings VALUES (?, ?)", (key, msgspec.msgpack.encode(rendering)))
-            self._database.execute("UPDATE files SET size = ? WHERE key = ?", (self._size(file), key))
+        self._write(file, edited(document.body, edits))
+        self._database.execute("REPLACE INTO renderings VALUES (?, ?)", (key, msgspec.msgpack.encode(rendering)))
+        self._database.execute("UPDATE files SET size = ? WHERE key = ?", (self._size(file), key))
 
     def _write(self, file: str, pieces: Iterable[bytes]) -> None:
         draft = self._draft("page")

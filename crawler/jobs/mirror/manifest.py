@@ -3,7 +3,9 @@
 import os
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 
 from crawler.jobs.mirror.names import folded, with_mark
 from crawler.jobs.stores import Format
@@ -13,6 +15,7 @@ FORMAT = Format(
     1,
     """
     -- `key` is the canonical URL. A row with no size holds a name for a file that is about to be written.
+    -- A size of -1 marks a file that is about to be written again.
     CREATE TABLE files (key TEXT PRIMARY KEY, file TEXT NOT NULL, size INTEGER, validators TEXT, job TEXT, change TEXT);
     -- Pages and style sheets as they came, packed.
     CREATE TABLE sources (key TEXT PRIMARY KEY, url TEXT NOT NULL, content_type TEXT NOT NULL, body BLOB NOT NULL);
@@ -23,6 +26,7 @@ FORMAT = Format(
     """,
 )
 _MAX_REDIRECTS = 20
+_REWRITING = -1
 
 
 def manifest_path(out: Path) -> Path:
@@ -35,17 +39,18 @@ class Names:
     def __init__(self, out: Path, database: sqlite3.Connection) -> None:
         self._out, self._database = str(out), database
         self.files: dict[str, str] = dict(database.execute("SELECT key, file FROM files"))
-        self.saved = {key for (key,) in database.execute("SELECT key FROM files WHERE size IS NOT NULL")}
+        written = database.execute("SELECT key, file FROM files WHERE size IS NOT NULL")
+        self.saved = {key for key, file in written if os.path.lexists(f"{out}/{file}")}
         self.redirects: dict[str, str] = dict(database.execute("SELECT key, target FROM redirects"))
         self._taken_by_files = set(map(folded, self.files.values()))
         self._taken_by_folders = {folded(folder) for file in self.files.values() for folder in _folders_of(file)}
         self._folders = {"": ""}
 
     def reserve(self, key: str, natural: str) -> str:
-        """The URL's file, in a folder that now exists. It keeps its name from run to run, unless its type changes."""
+        """The URL's file, in a folder that now exists. It keeps its name, unless its type or its owner changes."""
         wanted_folder, _, name = natural.rpartition("/")
         folder, had = self._folder(wanted_folder), self.files.get(key)
-        if had and had.rpartition("/")[0] == folder and Path(had).suffix == Path(name).suffix:
+        if had and had.rpartition("/")[0] == folder and Path(had).suffix == Path(name).suffix and self.claim(key):
             return had
         file = f"{folder}/{name}"
         while self._is_taken(file):
@@ -55,6 +60,19 @@ class Names:
         self.saved.discard(key)
         self._database.execute("REPLACE INTO files (key, file) VALUES (?, ?)", (key, file))
         return file
+
+    def claim(self, key: str) -> bool:
+        """Whether the URL's file may be written: not if someone has edited or replaced it. Commit before writing."""
+        (size,) = self._database.execute("SELECT size FROM files WHERE key = ?", [key]).fetchone()
+        if size is None:
+            return True
+        with suppress(FileNotFoundError):
+            found = os.lstat(f"{self._out}/{self.files[key]}")
+            if not S_ISREG(found.st_mode) or size not in (found.st_size, _REWRITING):
+                return False
+        # Otherwise a crash before the new size is recorded would make the file look edited.
+        self._database.execute("UPDATE files SET size = ? WHERE key = ?", (_REWRITING, key))
+        return True
 
     def file_of(self, key: str) -> str:
         """Where a link to this URL leads, redirects followed. Empty if that was not saved."""
