@@ -7,6 +7,7 @@ from functools import lru_cache
 from html import escape, unescape
 from html.entities import html5
 from typing import NamedTuple
+from urllib.parse import quote
 
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
@@ -50,6 +51,7 @@ _LONGEST_REFRESH = 4096
 _NAMES = sorted({name for _, name in _USES} | {*_BACKGROUNDS, *_SOURCE_SETS, b"style", b"rel", b"content", *_OBSTACLES})
 _SCANNERS = {False: Scanner(_NAMES), True: Scanner([*_NAMES, b"id", b"name"])}
 _CANDIDATE = re.compile(r"([\s,]*+)(\S*[^\s,])((?:\s(?:\([^)]*\)|[^,])*+)?)")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _CHARACTER_REFERENCE = re.compile(r"&(?:#\w+;?|(\w+;)|(\w+)(?![\w=]))")
 
 Rework = Callable[[str, Replace], str]
@@ -95,13 +97,15 @@ class Document:
         self._slots: list[_Slot] = []
         self._obstacles: list[Span] = []
         self._has_base = False
+        self._sent_as = "utf-8"
         if content_type.lstrip().lower().startswith(CSS_TYPE):
             text = stylesheet_text(body, content_type)
             self.encoding, mark = "utf-8", b"" if text.isascii() else BOM_UTF8
             self.body = mark + text.encode()
             self._slots.append(_Slot((len(mark), len(self.body)), text, rework_css, None, quoted=False))
         else:
-            self.encoding, self.body = _self_describing(body, content_type)
+            self._sent_as, text = html_to_unicode(content_type, body)
+            self.encoding, self.body = _self_describing(body, self._sent_as, text)
             self._scan(with_ids)
         self._directory = directory_of(self.base)
 
@@ -115,7 +119,14 @@ class Document:
         return _CHARACTER_REFERENCE.sub(_character, text) if "&" in text else text
 
     def url_of(self, href: str) -> str | None:
+        if not href.isascii() and not self._sent_as.startswith("utf"):
+            # A browser sends a path in UTF-8, but a query in its page's encoding.
+            path, mark, query = href.partition("?")
+            href = path + mark + _NOT_ASCII.sub(self._escaped, query)
         return resolve_from(self.base, self._directory, href)
+
+    def _escaped(self, characters: re.Match[str]) -> str:
+        return quote(characters[0], encoding=self._sent_as, errors="xmlcharrefreplace")
 
     def mentions(self, to: Container[str | None] = ()) -> list[Mention]:
         """Each reference, but of the ordinary `links` only those to these URLs."""
@@ -240,9 +251,8 @@ def edited(body: bytes, edits: list[Edit]) -> Iterator[bytes]:
     yield body[position:]
 
 
-def _self_describing(body: bytes, content_type: str) -> tuple[str, bytes]:
+def _self_describing(body: bytes, encoding: str, text: str) -> tuple[str, bytes]:
     """A file has no Content-Type. Where the markup alone would mislead, it becomes UTF-8 with a byte order mark."""
-    encoding, text = html_to_unicode(content_type, body)
     if not encoding.startswith(("utf-16", "utf-32", "iso2022")) and (
         body.isascii() or body.startswith(BOM_UTF8) or html_body_declared_encoding(body[:1024]) == encoding
     ):

@@ -113,6 +113,17 @@ def test_each_encoding_reads_the_same_from_disk(serve, mirror, browser, encoding
     assert tab.title() == "there"
 
 
+@pytest.mark.parametrize("meta", ["", "<meta charset=windows-1252>"])
+def test_a_query_is_asked_for_in_its_pages_encoding(serve, mirror, browser, meta):
+    home = Reply(f'{meta}<a href="é?q=é&#x65e5;">link</a>'.encode("cp1252"), type="text/html; charset=windows-1252")
+    site = serve({"/": home, "/%C3%A9?q=%E9%26%2326085%3B": page(title="there")})
+    for start in (site.url, mirror(site).files["/"].as_uri()):
+        tab = browser.new_page()
+        tab.goto(start)
+        tab.click("a")
+        assert tab.title() == "there"
+
+
 def test_links_lead_to_saved_files_or_else_to_the_live_site(serve, mirror):
     links = ("a", "a/b", "A", "moved", "gone", "/outside", "ftp://files.test/x", "report")
     site = serve(
