@@ -221,6 +221,12 @@ def test_depth_type_and_size_filters(serve, mirror):
     assert not {"/i.png", "/b.pdf"} & set(site.paths)
 
 
+def test_a_download_that_a_program_serves_gets_the_extension_of_its_type(serve, mirror):
+    site = serve({"/": page("", "get.php?id=1"), "/get.php?id=1": Reply(b"%PDF", type="application/pdf")})
+    files = mirror(site).files
+    assert leads_to(files["/"]) == [files["/get.php?id=1"]] and files["/get.php?id=1"].suffix == ".pdf"
+
+
 def test_no_external_sends_nothing_to_other_hosts(serve, mirror):
     other = serve({"/i.png": PNG})
     routes = {"/": f'<img src="{other.url}i.png"><img src=hop>', "/hop": redirect(other.url + "i.png")}

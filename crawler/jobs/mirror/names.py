@@ -29,6 +29,8 @@ for _type, _extension in (
     _TYPES.add_type(_type, _extension)
 # From disk, a browser knows these by their extensions alone.
 _STRICT_TYPES = ("text/html", "application/xhtml+xml", "text/css", "image/svg+xml")
+# These name the program that made a file, and say nothing of the file.
+_PROGRAMS = (".php", ".asp", ".aspx", ".ashx", ".jsp", ".cfm", ".cgi", ".do")
 
 
 def type_by_name(name: str) -> str:
@@ -49,7 +51,8 @@ def natural_name(url: str, media_type: str | None = None) -> str:
     name = _safe(name) if name else "index"
     named_type = type_by_name(name)
     media_type = (named_type or "text/html") if media_type is None else media_type
-    misleads = media_type in _STRICT_TYPES or named_type in _STRICT_TYPES or not _split(name)[1]
+    is_untyped = _split(name)[1].lower() in ("", *_PROGRAMS)
+    misleads = media_type in _STRICT_TYPES or named_type in _STRICT_TYPES or is_untyped
     if named_type != media_type and misleads and media_type not in ("", "application/octet-stream"):
         name += _TYPES.guess_extension(media_type) or ".bin"
     stem, extension = _split(name)
