@@ -221,6 +221,12 @@ def test_depth_type_and_size_filters(serve, mirror):
     assert not {"/i.png", "/b.pdf"} & set(site.paths)
 
 
+def test_a_type_filter_keeps_pages_that_are_named_like_files(serve, mirror):
+    routes = {"/view.pl": page("", "Node.js"), "/Node.js": page("", "app.js")}
+    site = serve(routes | {"/": page("", "view.pl"), "/app.js": Reply("1", type="text/javascript")})
+    assert set(mirror(site, types=["pdf"]).files) == {"/", *routes}
+
+
 def test_a_download_that_a_program_serves_gets_the_extension_of_its_type(serve, mirror):
     site = serve({"/": page("", "get.php?id=1"), "/get.php?id=1": Reply(b"%PDF", type="application/pdf")})
     files = mirror(site).files

@@ -6,6 +6,9 @@ from crawler.web.references import HTML_TYPES
 from crawler.web.urls import extension_of
 from crawler.web.uses import Use
 
+# As in /wiki/Node.js, /cgi-bin/view.pl and /blob/main/setup.py.
+_ALSO_OF_PAGES = ("js", "pl", "py")
+
 
 class Selection:
     def __init__(self, mirror: Mirror) -> None:
@@ -17,7 +20,8 @@ class Selection:
             return False
         extension = extension_of(url)
         media_type = type_by_name(f"x.{extension}")
-        return extension not in self._skipped and (not media_type or self.wants_body(url, media_type, use.is_needed))
+        may_be_page = not media_type or (use is Use.LINK and extension in _ALSO_OF_PAGES)
+        return extension not in self._skipped and (may_be_page or self.wants_body(url, media_type, use.is_needed))
 
     def wants_body(self, url: str, media_type: str, needed: bool) -> bool:
         """`--type` narrows what is linked to. It leaves out no page, and nothing that a page needs."""
