@@ -23,7 +23,7 @@ from crawler.web.transport import CalledOffError
 from crawler.web.urls import canonical, digest, fingerprint, is_web, resolve
 
 MAX_TRIES = 3
-MAX_REDIRECTS = 10
+MAX_REDIRECTS = 20  # As in browsers.
 RETRY_MS = 1000
 _KEEPER_WAIT_SECONDS = 0.05
 _NO_RULES = Rules("")

@@ -57,7 +57,7 @@ def nearby_text(element: Element) -> str:
 
 
 def find_links(
-    anchors: Sequence[Element], frames_and_metas: Sequence[Element], base: str
+    anchors: Sequence[Element], frames_and_metas: Sequence[Element], base: str, encoding: str
 ) -> tuple[list[Link], list[str]]:
     """The links in document order, one for each target, and the hrefs that are not URLs."""
     by_href: dict[str, list[Element]] = {}
@@ -74,7 +74,7 @@ def find_links(
     malformed = []
     directory = directory_of(base)
     for href, elements in by_href.items():
-        url = resolve_from(base, directory, href)
+        url = resolve_from(base, directory, href, encoding)
         if url is None:
             malformed.append(href)
         elif url in links:

@@ -58,10 +58,11 @@ def _pieces(root: etree._Element, edge: str, skipped: Container[etree._Element])
 
 
 class Page:
-    def __init__(self, url: str, markup: str, as_utf8: bytes = b"") -> None:
+    def __init__(self, url: str, markup: str, as_utf8: bytes = b"", encoding: str = "utf-8") -> None:
         """`as_utf8` is the same markup, if the caller has it so. It spares encoding it again for the parser."""
         self.url = url
         self.markup = markup
+        self._encoding = encoding
         # Without type="html", parsel takes XHTML for XML and its elements land in a namespace.
         self.selector = Selector(body=as_utf8, type="html") if as_utf8 else Selector(text=markup, type="html")
         self.root: etree._Element = self.selector.root
@@ -92,7 +93,7 @@ class Page:
     def from_html(cls, url: str, body: bytes, content_type: str | None = None) -> Self:
         encoding, markup = html_to_unicode(content_type, body, url=url)
         is_as_written = encoding == "utf-8" and not body.startswith(BOM_UTF8) and "\ufffd" not in markup
-        return cls(url, markup, body if is_as_written else b"")
+        return cls(url, markup, body if is_as_written else b"", encoding)
 
     @classmethod
     def from_text(cls, url: str, text: str, title: str = "") -> Self:
@@ -141,7 +142,7 @@ class Page:
 
     def links(self) -> tuple[list[Link], list[str]]:
         """The links, and the hrefs that are malformed."""
-        return find_links(self._anchors, [*self.root.iter("frame", "iframe"), *self._metas], self.base)
+        return find_links(self._anchors, [*self.root.iter("frame", "iframe"), *self._metas], self.base, self._encoding)
 
     def robots_directives(self, agent: str) -> list[str]:
         names = ("robots", agent.lower())

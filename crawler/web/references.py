@@ -7,7 +7,6 @@ from functools import lru_cache
 from html import escape, unescape
 from html.entities import html5
 from typing import NamedTuple
-from urllib.parse import quote
 
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
@@ -51,7 +50,6 @@ _LONGEST_REFRESH = 4096
 _NAMES = sorted({name for _, name in _USES} | {*_BACKGROUNDS, *_SOURCE_SETS, b"style", b"rel", b"content", *_OBSTACLES})
 _SCANNERS = {False: Scanner(_NAMES), True: Scanner([*_NAMES, b"id", b"name"])}
 _CANDIDATE = re.compile(r"([\s,]*+)(\S*[^\s,])((?:\s(?:\([^)]*\)|[^,])*+)?)")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _CHARACTER_REFERENCE = re.compile(r"&(?:#\w+;?|(\w+;)|(\w+)(?![\w=]))")
 
 Rework = Callable[[str, Replace], str]
@@ -119,14 +117,7 @@ class Document:
         return _CHARACTER_REFERENCE.sub(_character, text) if "&" in text else text
 
     def url_of(self, href: str) -> str | None:
-        if not href.isascii() and not self._sent_as.startswith("utf"):
-            # A browser sends a path in UTF-8, but a query in its page's encoding.
-            path, mark, query = href.partition("?")
-            href = path + mark + _NOT_ASCII.sub(self._escaped, query)
-        return resolve_from(self.base, self._directory, href)
-
-    def _escaped(self, characters: re.Match[str]) -> str:
-        return quote(characters[0], encoding=self._sent_as, errors="xmlcharrefreplace")
+        return resolve_from(self.base, self._directory, href, self._sent_as)
 
     def mentions(self, to: Container[str | None] = ()) -> list[Mention]:
         """Each reference, but of the ordinary `links` only those to these URLs."""

@@ -8,11 +8,13 @@ from base64 import b64encode
 from functools import lru_cache
 from hashlib import blake2b
 from string import ascii_letters, digits
+from urllib.parse import quote
 
 from ada_url import join_url
 
 _UNRESERVED = frozenset(ascii_letters + digits + "-._~")
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sessionid)=[^/;]*", re.IGNORECASE)
 # `sid` and `session_id` also name stories and conference sessions, so only a token-like value counts.
 _NOISE_PARAMETER = re.compile(
@@ -38,8 +40,12 @@ def resolve(base: str, href: str) -> str | None:
 _resolve_cached = lru_cache(maxsize=32_768)(resolve)
 
 
-def resolve_from(base: str, directory: str, href: str) -> str | None:
-    """`resolve`, given the base's directory too, which lets sibling pages share a cache."""
+def resolve_from(base: str, directory: str, href: str, encoding: str) -> str | None:
+    """`resolve` for a link on a page. Given the base's directory too, sibling pages share a cache."""
+    if not href.isascii() and not encoding.startswith("utf"):
+        # A browser sends a path in UTF-8, but a query in its page's encoding.
+        path, mark, query = href.partition("?")
+        href = path + mark + _NOT_ASCII.sub(lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), query)
     return resolve(base, href) if href[:1] <= " " or href[0] in "?#" else _resolve_cached(directory, href)
 
 

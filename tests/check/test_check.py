@@ -1,12 +1,15 @@
 import csv
 import json
 import time
+from socket import EAI_AGAIN, EAI_NONAME, gaierror
 from xml.etree.ElementTree import fromstring
 
 import pytest
 import trustme
 
 from crawler import Check
+from crawler.frontier.records import PageRecord
+from crawler.jobs.check.verdicts import judge
 from tests.support.processes import free_port, run, wait_for
 from tests.support.site import Reply, in_turn, page, redirect
 
@@ -210,3 +213,16 @@ def test_a_fragment_that_can_no_longer_be_verified_is_not_mended(serve, client):
     other.routes["/"] = "<script></script>"
     assert verdicts_of_a_run() == ["unverified"]
     client.remove_schedule(schedule)
+
+
+@pytest.mark.parametrize(
+    ("host", "code", "verdict"),
+    [
+        ("example.org", EAI_AGAIN, "unverified"),
+        ("example.org", EAI_NONAME, "broken"),
+        ("a.invalid", EAI_AGAIN, "broken"),
+    ],
+)
+def test_a_name_server_that_is_down_breaks_no_link(host, code, verdict):
+    record = PageRecord("unknown-host", str(gaierror(code, "failure")), url=f"http://{host}/")
+    assert judge(record, crawled=False).verdict == verdict

@@ -61,6 +61,11 @@ def test_charsets(serve, hunt, body, content_type):
     assert hunt("café", serve({"/": Reply(body, type=content_type)})).found == ["/"]
 
 
+def test_a_query_is_sent_in_the_encoding_of_its_page(serve, hunt):
+    front = Reply('<a href="/é?q=é">on</a>'.encode("latin-1"), type="text/html; charset=ISO-8859-1")
+    assert hunt("needle", serve({"/": front, "/%C3%A9?q=%E9": "needle"})).found == ["/%C3%A9?q=%E9"]
+
+
 def test_a_url_is_requested_as_linked_and_only_once(serve, hunt):
     links = [
         "/é",
@@ -148,7 +153,7 @@ def test_loops_chains_and_bad_locations_end(serve, hunt):
     routes["/robots.txt"] = ""
     result = hunt("needle", site)
     assert (result.outcomes["/b"], result.outcomes["/bad"]) == ("redirect-loop", "bad-redirect")
-    assert result.outcomes["/" + "n" * 11] == "redirect-loop"
+    assert result.outcomes["/" + "n" * 21] == "redirect-loop"
 
 
 def test_an_endless_calendar_ends(serve, hunt):

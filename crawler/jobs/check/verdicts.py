@@ -1,5 +1,6 @@
 """What an answer says about a link. `broken` is kept for what no reader could reach either."""
 
+from socket import EAI_AGAIN
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -7,7 +8,7 @@ from crawler.frontier.records import PageRecord
 from crawler.jobs.check.parcel import Places
 from crawler.jobs.check.request import Verdict
 from crawler.web.outcomes import Outcome
-from crawler.web.urls import path_of, target_of
+from crawler.web.urls import host_of, path_of, target_of
 
 _REASONS = {
     Outcome.UNKNOWN_HOST: "unknown host",
@@ -42,6 +43,9 @@ def judge(page: PageRecord, crawled: bool) -> Finding | None:
         return Finding("broken", f"bad certificate: {page.detail.rpartition('failed: ')[2].partition(' (_ssl')[0]}")
     if outcome is Outcome.CONNECTION_FAILED and "refused" in page.detail:
         return Finding("broken", "connection refused")
+    # RFC 6761, 6.4: no name under .invalid exists, whatever the resolver's state.
+    if f"[Errno {EAI_AGAIN}]" in page.detail and not host_of(page.url).endswith(".invalid"):
+        return Finding("unverified", "the name server gave no answer")
     told = page.detail if page.detail.startswith("HTTP ") else f"{outcome.replace('-', ' ')}: {page.detail}"
     # A gateway's error and an odd 4xx are as often a wall against robots as a dead page.
     return Finding("broken" if outcome in _BROKEN or page.status == 500 else "unverified", _REASONS.get(outcome, told))
