@@ -75,7 +75,7 @@ SHIPPING_BEFORE = re.compile(
 )
 SHIPPING_AFTER = re.compile(rf" ?(?:(?:for|de|di|uk|us|standard|flat|flat.rate) ){{0,2}}{_SHIPPING}(?!\w| ?:)", re.I)
 FREE_SHIPPING = re.compile(
-    rf"\b(?:{_FREE} (?:(?:uk|us|standard|ground|next.day|tracked) ){{0,2}}{_SHIPPING}"
+    rf"\b(?:(?<![a-z]-){_FREE} (?:(?:uk|us|standard|ground|next.day|tracked) ){{0,2}}{_SHIPPING}"
     rf"|{_SHIPPING}(?: is)?[\s:]{{1,3}}{_FREE}"
     rf"|versandkostenfrei|ships free|{_SHIPPING} included|incl(?:\.|uding|udes) {_SHIPPING})\b",
     re.IGNORECASE,
@@ -83,8 +83,9 @@ FREE_SHIPPING = re.compile(
 CONDITION = _any(
     """over, above, orders?, spend, from, when, if, members?, prime, eligible, qualif\\w+, minimum, select\\w*,
     no, not, ab, dès, à partir, desde, superiores?, vanaf, boven, över, oltre, or more, code,
-    returns? shipping"""
+    returns? shipping, (?:to|in) (?:a |any |our |your )?(?:local )?stores?, magasins?, filialen?, collect(?:ion)?"""
 )
+EXPRESS = _any("express\\w*, expedited, priority, overnight, (?:next|same|named) day, saturday")
 
 OUT_OF_STOCK = _any(
     """out of stock, sold out, not in stock, no stock, (?:currently|temporarily) unavailable, discontinued,

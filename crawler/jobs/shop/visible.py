@@ -178,6 +178,7 @@ class Sight:
         labels = " ".join(map(_labels, close))
         struck = any(map(self._strikes, islice((owner, *owner.iterancestors()), 5)))
         shipping_before = phrases.SHIPPING_BEFORE.search(before)
+        promises = phrases.FREE_SHIPPING.finditer(before)
         meaning: Meaning = "price"
         if (
             struck
@@ -186,7 +187,7 @@ class Sight:
             or phrases.FORMER_AFTER.match(following)
         ):
             meaning = "former"
-        elif (shipping_before and not phrases.FREE_SHIPPING.search(before)) or (
+        elif (shipping_before and not any(each.end() > shipping_before.start() for each in promises)) or (
             phrases.SHIPPING_AFTER.match(following) and not phrases.SHIPPING_BEFORE.search(self._up_to_next(end))
         ):
             meaning = "shipping"
@@ -297,16 +298,15 @@ class Sight:
         former = [amount.money.amount for amount in amounts if amount.meaning == "former"]
         costs = [each for each in amounts if each.meaning == "shipping" and each.start >= named_at]
         costs = [each for each in costs if not best or may_be_same(each.money.currency, best.money.currency)]
-        return Seen(best and best.money, former, self._shipping(own, costs), self._availability(holder, text), text)
+        shipping = self._shipping(own, costs, [*former, best.money.amount] if best else former)
+        return Seen(best and best.money, former, shipping, self._availability(holder, text), text)
 
-    def _shipping(self, text: str, costs: list[Amount]) -> Decimal | None:
+    def _shipping(self, text: str, costs: list[Amount], prices: list[Decimal]) -> Decimal | None:
+        if any(_is_unconditional(found, prices) for found in islice(phrases.FREE_SHIPPING.finditer(text), 20)):
+            return Decimal("0.00")
         firm = [each for each in costs if not phrases.CONDITION.search(self.text[each.start - 12 : each.start])]
-        for found in islice(phrases.FREE_SHIPPING.finditer(text), 20):
-            before = re.split(r"[\n.·|]", text[max(found.start() - 40, 0) : found.start()])[-1]
-            after = re.split(r"[\n·|]|\. ", text[found.end() : found.end() + 60])[0]
-            if not (phrases.CONDITION.search(f"{before} {after}") or re.search(r"\*|\d\+", after)):
-                return Decimal("0.00")
-        return firm[0].money.amount if firm else None
+        usual = [each for each in firm if not phrases.EXPRESS.search(self.text[max(each.start - 25, 0) : each.start])]
+        return (usual or firm)[0].money.amount if firm else None
 
     def _availability(self, holder: Element, text: str) -> Availability:
         for badge in islice(holder.iterfind(".//*[@class]"), 2000):
@@ -350,6 +350,23 @@ class _Mask:
     def applied(self, text: str, start: int, end: int) -> str:
         edges = [start, *(edge for edge in self._edges if start < edge < end), end]
         return "\n".join(text[first:last] for first, last in pairwise(edges) if first not in self)
+
+
+def _is_unconditional(promise: re.Match[str], prices: list[Decimal]) -> bool:
+    """In any language, an amount in the sentence is a threshold, unless it is the price that leads up to it."""
+    text = promise.string
+    before = re.split(r"[\n·|]|\. ", text[max(promise.start() - 50, 0) : promise.start()])[-1]
+    following = text[promise.end() : promise.end() + 80]
+    after = re.split(r"[\n·|]|\. ", following[:60])[0]
+    # A badge has its terms on the line below.
+    below = "" if after.strip(" !:") else following.partition("\n")[2].partition("\n")[0]
+    return not (
+        phrases.CONDITION.search(f"{before} {after}")
+        or re.search(r"\*|\d\+", after)
+        or any(money.amount not in prices for money, _, _ in amounts_in(before))
+        or any(amounts_in(after))
+        or (phrases.CONDITION.search(below) and any(amounts_in(below)))
+    )
 
 
 def _any_within(positions: list[int], span: Span) -> bool:
