@@ -88,12 +88,15 @@ CONDITION = _any(
 EXPRESS = _any("express\\w*, expedited, priority, overnight, (?:next|same|named) day, saturday")
 
 OUT_OF_STOCK = _any(
-    """out of stock, sold out, not in stock, no stock, (?:currently|temporarily) unavailable, discontinued,
+    """out of stock, (?<!almost\\s)(?<!nearly\\s)sold out(?! or unavailable), no stock, discontinued,
+    (?:not|not currently|not yet|no longer|none|^0) in stock, (?:currently|temporarily) unavailable,
     no longer available, not available, ^unavailable, when (?:its |it is )?(?:back in stock|available),
     back in stock soon, ausverkauft, vergriffen, nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager|vorrätig),
-    rupture de stock, épuisé, indisponible, agotado, sin stock, no disponible, esaurito, non disponibile,
+    rupture de stock, (?:pas|plus|non) (?:en stock|disponible),
+    épuisé, indisponible, agotado, sin stock, no disponible, esaurito, non disponibile,
     uitverkocht, niet (?:op voorraad|leverbaar), slutsåld, slut i lager, niedostępny, 在庫切れ, 売り切れ"""
 )
+DENIED_STOCK = re.compile(r"in stock[?:\s]{1,4}(?:no|0) ?$", re.IGNORECASE | re.MULTILINE)
 SERVICE = _any("collect(?:ion)?, pick up, gift wrap\\w*, delivery, shipping, financ\\w+, abholung, if")
 PREORDER = _any("pre order, vorbestell\\w+, précommande, preventa")
 BACKORDER = _any("back order(?:ed)?, nachbestellt")

@@ -327,7 +327,7 @@ def availability_in(text: str) -> Availability:
         "backorder": phrases.BACKORDER,
         "in-stock": phrases.IN_STOCK,
     }
-    for line in text.split("\n"):
+    for line in phrases.DENIED_STOCK.sub("out of stock", text).split("\n"):
         for sentence in line.strip().split(". ") if len(line) < 300 else ():
             said = [(found.start(), kind) for kind, pattern in kinds.items() if (found := pattern.search(sentence))]
             if said and not phrases.SERVICE.search(sentence[: min(said)[0]]):
