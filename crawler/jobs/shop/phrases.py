@@ -11,10 +11,11 @@ def _any(alternatives: str, before: str = r"(?<![^\W\d_])", after: str = r"(?![^
 
 # In classes and ids.
 FORMER_CLASS = _any(
-    """old, was, compare, strike\\w*, struck, crossed, line through, rrp, msrp, uvp, list price, before,
-    price list, original, previous, former, oldprice, wasprice, streich\\w*, barr[eé]"""
+    """old, was, compare, strike\\w*, struck, crossed, line through, rrp, msrp, uvp, (?<!price-)list price,
+    before(?!:), price--list, original, previous, former, oldprice, wasprice, streich\\w*, barr[eé]"""
 )
 SALE_CLASS = _any("sale, special, final, current, now, new, offer, our, reduced, discounted, actual, promo")
+TAXED_CLASS = _any("(?:with|incl?|including) (?:tax|vat)")
 ASIDE_CLASS = _any(
     """related, up sells?, cross sells?, xsell, recommend\\w*, similar, also, recently, accessories, suggest\\w*,
     complementary, mini cart, mini basket, cart (?:drawer|total|summary), announcement, breadcrumbs?,
@@ -38,7 +39,7 @@ FORMER_BEFORE = _any(
     prix conseillé, antes, pvp, pvpr, adviesprijs, van, ord pris, tidigare""",
     after=r"[\W_]{0,4}(?:price[\W_]{0,4})?$",
 )
-REGULAR_BEFORE = _any("regular price, regular, reg, normal price", after=r"[\W_]{0,4}$")
+REGULAR_BEFORE = _any("regular price, regular, reg, normal price, m r p", after=r"[\W_]{0,4}$")
 SALE_BEFORE = _any("now, sale price, special price, our price, sale, only, jetzt, nur, nu, ahora", after=r"\W{0,4}$")
 OTHER_BEFORE = _any(
     """save, saving, savings, up to, discount, over, above, under, spend, orders of, payments? of,

@@ -203,6 +203,7 @@ class Sight:
         weight = (
             2 * bool(re.search("(?i)price|preis|prix|precio|prijs|amount|money", f"{labels} {before[-12:]}"))
             + bool(phrases.SALE_CLASS.search(labels) or phrases.SALE_BEFORE.search(before) or owner.tag == "ins")
+            + any(phrases.TAXED_CLASS.search(each.get("class", "")[:200]) for each in close)
             - bool(phrases.REGULAR_BEFORE.search(before) or "regular" in labels)
             - 3 * bool(phrases.UNTAXED_AFTER.match(following) or phrases.UNTAXED_BEFORE.search(before))
             - 2 * (len(self._line(start)) > 150)
