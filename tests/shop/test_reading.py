@@ -215,6 +215,21 @@ def test_structured_data_that_lags_behind_a_sale():
     assert quoted(product() + "<h1>Aurora K2</h1><s>50 €</s> 40 €").price == 40
 
 
+@pytest.mark.parametrize(
+    ("stated", "shown", "price"),
+    [("1.290", "1.290,00", 1290), ("49.995", "50,00", 50), (4900, "49,00", 49), ("49.900", "49,90", Decimal("49.9"))],
+)
+def test_the_page_settles_the_scale_of_a_stated_amount(stated, shown, price):
+    assert quoted(product(price=stated) + f"<h1>Aurora K2</h1>{shown} €").price == price
+
+
+@pytest.mark.parametrize("terms", [{"priceCurrency": "GBP"}, {"eligibleQuantity": {"minValue": 10}}])
+def test_a_lower_number_on_other_terms_is_not_the_offer(terms):
+    usual = {"price": 50, "priceCurrency": "EUR"}
+    described = ld({"@type": "Product", "name": "Aurora K2", "offers": [usual | {"price": 45} | terms, usual]})
+    assert quoted(described + "<h1>Aurora K2</h1>50 €").price == 50
+
+
 def test_another_products_page_gives_nothing():
     assert quoted("<h1>Aurora K3</h1><p>$9</p>" + product(url="/other")) is None
     assert quoted("<h1>Borealis Toaster</h1><p>$9</p>" + product()) is None

@@ -57,7 +57,8 @@ class Quoter:
         priced = [each for each in self._own if each.price]
         if priced:
             chosen = [each for each in priced if each.source == priced[0].source]
-            return self._quotes([self._completed(each, alone=len(chosen) == 1) for each in chosen])
+            quotes = self._quotes([self._completed(each, alone=len(chosen) == 1) for each in chosen])
+            return self._in_one_currency(quotes)
         shown = self._as_shown()
         if is_article(self.page.url) or (
             is_results and not (shown.gtins or shown.skus or shown.availability != "unknown")
@@ -93,6 +94,13 @@ class Quoter:
                     and (quote := self.card_quote(cell, name, self.page.url))
                 ):
                     yield quote
+
+    def _in_one_currency(self, quotes: list[Quote]) -> list[Quote]:
+        """Amounts in different currencies cannot be compared. The one that the page shows is kept, else the first."""
+        shown = settled_currency(self._seen.price.currency, self._places) if self._seen and self._seen.price else ""
+        stated = [each.currency for each in quotes if each.currency]
+        kept = shown if shown in stated else next(iter(stated), "")
+        return [each for each in quotes if each.currency in ("", kept)]
 
     def _find_heading(self) -> Element | None:
         """The element that names the page's subject. Some shops give their own name the `h1`."""
@@ -175,6 +183,9 @@ class Quoter:
             if alone:
                 product.gtins, product.skus = product.gtins or other.gtins, [*product.skus, *other.skus]
                 product.availability = other.availability if product.availability == "unknown" else product.availability
+        if product.price and shown.price and may_be_same(product.currency, shown.currency):
+            on_page = any(each.money.amount == product.price for each in self.sight.amounts)
+            product.price = shown.price if _is_misscaled(product.price, shown.price) and not on_page else product.price
         # Structured data may lag behind a sale.
         if alone and self._seen and product.price in self._seen.former and shown.price and product.price:
             product.price = min(product.price, shown.price)
@@ -231,6 +242,11 @@ class Quoter:
 def is_article(url: str) -> bool:
     """Its prices are told of, not asked."""
     return bool(re.search(r"/(?:blogs?|news|reviews?|magazine?|forums?)/(?!.*\b(?:products?|shop)/)", path_of(url)))
+
+
+def _is_misscaled(stated: Decimal, shown: Decimal) -> bool:
+    """Structured data may count in cents, and its `1.290` or `49.995` can be read in two ways."""
+    return stated == 100 * shown or 1000 * stated == shown or abs(stated / 1000 - shown) < Decimal("0.01")
 
 
 def _described(name: str, seen: Seen, url: str) -> Described:

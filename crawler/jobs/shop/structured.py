@@ -189,6 +189,7 @@ class _Graph:
             for offer in outer
             for inner in self._nodes(offer.get("offers")) or [offer]
         ]
+        offers = list(filter(self._applies, offers)) or offers
         brand = next((node.get("name") for node in self._nodes(product.get("brand"))), product.get("brand"))
         for offer in offers or [product]:
             price, currency = self._price(offer)
