@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from crawler.jobs.shop.matching import Wanted, gtin_of
 from crawler.jobs.shop.money import amounts_in, stated_amount
 from crawler.jobs.shop.quoting import Quoter
+from crawler.jobs.shop.recipes import Recipe
 from crawler.web.page import Page
 from crawler.web.site_search import Search, search_forms
 from tests.shop.second_set import ld
@@ -228,6 +229,23 @@ def test_a_lower_number_on_other_terms_is_not_the_offer(terms):
     usual = {"price": 50, "priceCurrency": "EUR"}
     described = ld({"@type": "Product", "name": "Aurora K2", "offers": [usual | {"price": 45} | terms, usual]})
     assert quoted(described + "<h1>Aurora K2</h1>50 €").price == 50
+
+
+@pytest.mark.parametrize(
+    ("price", "postage", "shipping"),
+    [
+        ("<del>$70</del> <ins>$50</ins>", "Ships in 2-3 days", None),
+        ("<b>50</b>", "Free, in 2 days", 0),
+        ("$50", "Free with a $75 purchase", None),
+        ("$50", "In 2 days for $4", 4),
+        ("$50", "4", 4),
+    ],
+)
+def test_what_a_recipe_selects_may_say_more_than_the_amount(price, postage, shipping):
+    page = Page("https://shop.example/", f"<div><a href=/p>Aurora K2</a><p>{price}</p><q>{postage}</q></div>")
+    recipe = Recipe("shop.example", item="div", price="p", shipping="q")
+    [quote] = Quoter(page, Wanted("Aurora K2"), None, recipe).own_quotes(is_results=True)
+    assert (quote.price, quote.shipping) == (50, shipping)
 
 
 def test_another_products_page_gives_nothing():

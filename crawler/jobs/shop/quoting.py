@@ -12,7 +12,7 @@ from rapidfuzz.fuzz import token_set_ratio
 
 from crawler.jobs.shop import phrases
 from crawler.jobs.shop.matching import MAX_NAME, Wanted, folded, gtins_in, says_used
-from crawler.jobs.shop.money import may_be_same, read_amount, settled_currency
+from crawler.jobs.shop.money import Money, may_be_same, read_amount, settled_currency
 from crawler.jobs.shop.recipes import Recipe
 from crawler.jobs.shop.records import Quote
 from crawler.jobs.shop.structured import MAX_ITEMS, Described, described_products
@@ -21,6 +21,7 @@ from crawler.web.page import Page, plain, reader_text
 from crawler.web.selectors import select_each, xpath_of
 from crawler.web.urls import host_of, is_web, path_of, resolve
 
+_PRICE_MARKUP = 5000
 _LABELLED_GTIN = re.compile(
     r"(?i)\b(?:isbn(?:-?1[03])?|ean(?:-?13)?|gtin(?:-?1[234])?|upc|barcode)\W{0,4}(\d[\dX -]{7,19})"
 )
@@ -216,19 +217,24 @@ class Quoter:
         whole = Selector(text=self.page.markup, type="html")
         items = _select(whole, recipe.item)[:MAX_ITEMS]
         for item in items or [whole] * (not is_results):
-            name, price, shipping, stock = (
-                _selected(item, each) for each in (recipe.name, recipe.price, recipe.shipping, recipe.availability)
+            name, shipping, stock = (
+                _selected(item, each) for each in (recipe.name, recipe.shipping, recipe.availability)
             )
             link = next(iter(self.recipe_links(item, recipe.link or "a")), None) if items else None
-            if money := read_amount(price):
-                cost = read_amount(shipping)
-                free = phrases.FREE.search(shipping) and not phrases.CONDITION.search(shipping)
+            if money := self._selected_price(item, recipe.price):
                 name = name or (link[1] if link else self._title)
                 product = Described(name, "recipe", *money, url=link[0] if link else "")
-                product.shipping = cost.amount if cost and not phrases.FREE.search(shipping) else None
-                product.shipping = Decimal("0.00") if free else product.shipping
-                product.availability = availability_in(stock)
+                product.shipping, product.availability = _shipping_in(shipping), availability_in(stock)
                 yield product if items else self._completed(product, alone=True)
+
+    def _selected_price(self, item: Selector, selector: str) -> Money | None:
+        """The selected element may hold the former price too."""
+        for found in _select(item, selector)[:1]:
+            if isinstance(found.root, etree._Element) and len(found.root):
+                amounts = Sight(Page(self.page.url, found.get()[:_PRICE_MARKUP])).amounts
+                if prices := [each for each in amounts if each.meaning == "price"]:
+                    return max(prices, key=lambda each: each.weight).money
+        return read_amount(_selected(item, selector))
 
     def recipe_links(self, within: Selector, selector: str) -> Iterator[tuple[str, str]]:
         """Each URL with its text."""
@@ -267,6 +273,16 @@ def _selected(item: Selector, selector: str) -> str:
     found = _select(item, selector)[:1]
     texts = (reader_text(each.root) if isinstance(each.root, etree._Element) else plain(each.get()) for each in found)
     return next(texts, "")[:MAX_NAME]
+
+
+def _shipping_in(text: str) -> Decimal | None:
+    cost = read_amount(text)
+    # A whole number among words, as in `ships in 2 days`, is no money.
+    if cost and not (cost.currency or re.search(r"\d[.,]\d\d(?![\d.])|^\d+$", text)):
+        cost = None
+    if phrases.FREE.search(text):
+        return None if phrases.CONDITION.search(text) or (cost and cost.amount) else Decimal("0.00")
+    return cost and cost.amount
 
 
 def _in_banner(heading: Element) -> bool:
