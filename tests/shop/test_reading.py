@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.jobs.shop.matching import Wanted, gtin_of
+from crawler.jobs.shop.matching import DOUBTFUL, Wanted, gtin_of
 from crawler.jobs.shop.money import amounts_in, stated_amount
 from crawler.jobs.shop.quoting import Quoter
 from crawler.jobs.shop.recipes import Recipe
@@ -31,6 +31,7 @@ SAME = {
     "Raspberry Pi 5 8GB": ["Raspberry Pi 5 - 8 GB RAM", "Raspberry Pi 5 Model B 8GB"],
     "Baratza Encore": ["Baratza Encore Conical Burr Coffee Grinder"],
     "Stagg EKG kettle": ["Fellow Stagg EKG Electric Pour-Over Kettle"],
+    "Aurora K2 2200W": ["Aurora K2 2,200 W", "Aurora K2 2.200 Watt"],
     "Trail 2 lamp": ["Trail 2 Lamp 400 Lumen"],
     "Lego 10281": ["LEGO Icons 10281 Bonsai Tree Set, 878 Pieces"],
 }
@@ -91,6 +92,12 @@ def test_the_same_product(query, name):
 @pytest.mark.parametrize(("query", "name"), pairs(OTHER))
 def test_another_product(query, name):
     assert Wanted(query).fit(name) is None
+
+
+@pytest.mark.parametrize("name", ["Kart Racer - Nintendo Switch", "Nintendo Switch Wireless Controller"])
+def test_what_is_sold_under_a_platforms_name_is_in_doubt(name):
+    wanted = Wanted("Nintendo Switch")
+    assert wanted.fit("Nintendo Switch Console, Neon") < wanted.fit(name) == DOUBTFUL
 
 
 def test_a_code_overrules_the_name():

@@ -16,6 +16,7 @@ _TOO_CHEAP = 3
 _PIECE = re.compile(r"\d+(?:[.,]\d+)?|[\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_\u3040-\u30ff\u4e00-\u9fff]+|(?<=\w)\+(?!\w)")
 _BREAK = re.compile(r"[,;:|()\[\]–—·•/+]|\s-")
 _CODE = re.compile(r"(?<![\dA-Za-z])\d(?:[- ]?\d){6,12}[- ]?[\dXx](?![\dA-Za-z])")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _SPELLINGS = {"+": "plus", "litre": "l", "liter": "l", "watt": "w", "gray": "grey", "zoll": "inch"}
 _LONGEST_COMPOUND = 3
 _LARGEST_PACK = 48
@@ -47,6 +48,7 @@ def tokens(name: str) -> list[Token]:
     for piece in _PIECE.finditer(text):
         clause += bool(found and _BREAK.search(text, end, piece.start()))
         word = piece[0].replace(",", ".")
+        word = word.replace(".", "") if _THOUSANDS.fullmatch(word) else word
         word = word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")) else word
         found.append(Token(_SPELLINGS.get(word, word), piece.start() == end and piece[0].isascii(), clause))
         end = piece.end()
@@ -149,7 +151,10 @@ class Wanted:
         # The last noun says what a thing is, and no list holds every accessory.
         beyond = [token.text for token in name[max(taken) + 1 :] if token.clause <= name[max(taken)].clause + 1]
         nouns = [word for word in takewhile(lambda word: word not in words.WITH | words.FOR, beyond) if word in unknown]
-        is_known = any(word in words.GOODS for word in nouns) or not nouns
+        is_known = (any(word in words.GOODS for word in nouns) or not nouns) and not words.ADD_ONS.intersection(nouns)
+        # In `Kart Racer - Nintendo Switch` the query only says what the thing is for.
+        ahead = {token.text for token in name if token.clause < name[min(taken)].clause}.intersection(unknown)
+        is_known &= len(ahead) < 2 or bool(ahead & words.GOODS)
         return 1 + bool(missing) + bool(set(unknown) - words.GOODS) if is_known else DOUBTFUL
 
     def _places(self, name: list[Token]) -> list[range]:

@@ -56,3 +56,5 @@ GOODS = _words(
     jacket toothbrush shaver dryer pan skillet knife bottle wasserkocher kopfhorer kamera kaffeemuhle bouilloire
     casque hervidor"""
 )
+# Goods that are as often sold under the name of the product that they go with.
+ADD_ONS = _words("controller")
