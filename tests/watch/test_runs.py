@@ -32,6 +32,7 @@ def test_failures_keep_the_good_state_and_are_reported_once(serve, watch, tmp_pa
     bad = {
         "/missing": Reply(status=404),
         "/denied": Reply(status=403),
+        "/put-off": Reply("<p>Checking your browser</p>", status=202),
         "/empty": tagged(""),
         "/other": tagged("<h1>Back soon</h1>"),
         "/huge": "<p>" + "x" * 5000,

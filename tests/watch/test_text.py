@@ -41,6 +41,7 @@ def shown(old, new, **options):
         "<p>Price: 10 € Cafe\u0301<script>var t = 1</script><!-- 12:00 --><style>p {}</style>",
         "<p>Price: 10 €<input type=hidden value=abc><img src='a.png?v=2'><p><a href='?cb=1'>Café</a>",
         "<p>Price: 10 €<p>Café<span style='color: red; DISPLAY: none'>token</span><i hidden>x</i>",
+        "<p>Price: 10 €<p>Café<svg><desc>Created with Sketch.</desc><metadata>2024</metadata></svg>",
     ],
 )
 def test_what_no_reader_sees_is_no_change(other):
@@ -52,6 +53,7 @@ def test_what_no_reader_sees_is_no_change(other):
     [
         ("<td>1<td>23", "<td>12<td>3"),
         ("<p>1.5", "<p>15"),
+        ("<body><noscript><p>First post</p></noscript>", "<body><noscript><p>Second post</p></noscript>"),
         ("<p>open", "<p>Open"),
         ("<p>a<input type=submit value=Buy>", "<p>a<input type=submit value='Sold out'>"),
         ("<p>a<p style='display:none'>Sale", "<p>a<p>Sale"),
@@ -90,11 +92,12 @@ def test_ignoring_does_not_shift_what_is_selected():
     [
         ("", {}, "page is empty"),
         ("<title>Shop</title><div id=app></div>", {}, "page is empty"),
+        ("<title>Shop</title><body><noscript>Please enable JavaScript.</noscript>", {}, "page is empty"),
         ("<p>a", {"select": ["p", "h1"]}, "'h1' matches nothing"),
         ("<p>a<h1> </h1>", {"select": "h1"}, "part is empty"),
         ("<div>" * 3000 + "x", {}, "nest"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_page_with_nothing_to_compare_says_why(body, options, problem):
     assert problem in read(body, **options).problem

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from hashlib import sha256
+from http import HTTPStatus
 
 from lxml import etree
 
@@ -35,6 +36,7 @@ _MOVABLE = frozenset(
     table tbody tr ul channel entry item url""".split()  # noqa: SIM905
 )
 _MAX_SHAPE_DEPTH = 100
+_PLEA_LENGTH = 300
 
 
 class SelectorFailedError(Exception):
@@ -48,6 +50,7 @@ class Document:
         feed = _xml_root(response)
         self.page = page_of(response) if has_text(response.media_type) else _as_page(response, feed is None)
         self.root = self.page.root if feed is None else feed
+        self.status = response.status
         self.lines: Lines = _html_lines if feed is None else _xml_lines
 
 
@@ -61,6 +64,8 @@ class Lens:
 
     def read(self, document: Document) -> Reading:
         """Changes the document's tree."""
+        if document.status == HTTPStatus.ACCEPTED:
+            return Reading(problem="the server has put off its answer (HTTP 202)")
         if document.page.too_deep:
             return Reading(problem=f"its tags nest more than {MAX_NESTING:,} deep")
         title, chosen = document.page.title, self._choose(document.root)
@@ -142,7 +147,7 @@ def _prepare(root: Element, parts: list[Element | str]) -> None:
     for element in list(root.iter("*")):
         if element in asked_for or element.tag == "body":
             element.attrib.pop("hidden", "")
-        elif _UNSEEN.search(element.get("style", "")):
+        elif _UNSEEN.search(element.get("style", "")) or _is_a_note_to_browsers(element):
             element.set("hidden", "")
         if element.tag == "input" and element.get("type", "").lower() in ("submit", "button", "reset"):
             element.text = _NOT_XML.sub(" ", element.get("value", ""))
@@ -151,6 +156,14 @@ def _prepare(root: Element, parts: list[Element | str]) -> None:
                 inner.text = _with_breaks_marked(inner.text)
                 if inner is not element:
                     inner.tail = _with_breaks_marked(inner.tail)
+
+
+def _is_a_note_to_browsers(element: Element) -> bool:
+    """Other `noscript` text counts, since some sites give their whole content that way."""
+    if element.tag == "noscript":
+        text = plain("".join(element.itertext()))
+        return len(text) < _PLEA_LENGTH and "javascript" in text.lower()
+    return element.tag in ("desc", "metadata") and next(element.iterancestors("svg"), None) is not None
 
 
 def _with_breaks_marked(text: str | None) -> str | None:
