@@ -39,6 +39,15 @@ def test_noindex_canonical_links_and_duplicates(serve, indexed):
     assert "/quiet" not in indexed.found("NOT zebra")
 
 
+@pytest.mark.parametrize("reply", [Reply(""), Reply("", status=204), Reply("Checking your browser", status=202)])
+def test_an_answer_without_the_page_keeps_its_text_and_links(serve, indexed, reply):
+    site = serve({"/": page("course", "trees"), "/trees": page("trees")})
+    indexed.crawl(site)
+    site.routes["/"] = reply
+    assert indexed.crawl(site).changes == {}
+    assert indexed.found("course > trees") == ["/trees"]
+
+
 def test_a_later_run_removes_what_is_gone_and_keeps_what_failed(serve, indexed):
     names = ["same", "edited", "deleted", "unlinked", "orphan", "failing", "barred", "moved", "login", "hidden"]
     routes = {f"/{name}": tagged(page(f"old {name}")) for name in names}

@@ -1,6 +1,7 @@
 """What an index run makes of each page. All that can be done without the file is done here, on the workers."""
 
 import zlib
+from http import HTTPStatus
 from itertools import islice
 
 import msgspec
@@ -30,7 +31,11 @@ class Entry(msgspec.Struct, array_like=True):
 
 class IndexReader(Reader[Index]):
     def read(self, visit: Visit) -> None:
-        if visit.response.outcome is Outcome.UNWANTED_CONTENT or not (page := page_in(visit)):
+        response = visit.response
+        # A waiting page, or no body at all, is a failure that must not replace what is known of the page.
+        if response.status == HTTPStatus.ACCEPTED or not response.body:
+            return
+        if response.outcome is Outcome.UNWANTED_CONTENT or not (page := page_in(visit)):
             return
         asked, links = wishes_of(visit, page), links_on(visit, page)
         for link in visit.open_links(page, links, asked.nofollow):
