@@ -140,6 +140,10 @@ def test_amounts_in_structured_data(value, amount):
         '<p>Try <a href="/t">Descaler</a> <span class="price">$3</span></p><p>$50',
         "<p>$70 RRP<p>$50",
         "<p>50:-",
+        '<span class="price">50,00 €</span><span class="sale amount">−20,00 €</span>',
+        "<p>Earn $2.50 in rewards<p>As low as $5 with Affirm<p>$50",
+        "<p>$40 with code SPRING<p>$50",
+        "<p>$50</p><h2>Trending now</h2><p class='sale price'>$5",
         '<div class="price-list price-list--lg"><span class="price">$50</span></div><p>Engraving $5',
         '<p class="text-xl before:mr-1">$50',
         '<span class="price-including-tax">$50</span> <span class="price-excluding-tax">$42</span>',
@@ -231,7 +235,9 @@ def test_the_page_settles_the_scale_of_a_stated_amount(stated, shown, price):
     assert quoted(product(price=stated) + f"<h1>Aurora K2</h1>{shown} €").price == price
 
 
-@pytest.mark.parametrize("terms", [{"priceCurrency": "GBP"}, {"eligibleQuantity": {"minValue": 10}}])
+@pytest.mark.parametrize(
+    "terms", [{"priceCurrency": "GBP"}, {"eligibleQuantity": {"minValue": 10}}, {"priceValidUntil": "2020-01-01"}]
+)
 def test_a_lower_number_on_other_terms_is_not_the_offer(terms):
     usual = {"price": 50, "priceCurrency": "EUR"}
     described = ld({"@type": "Product", "name": "Aurora K2", "offers": [usual | {"price": 45} | terms, usual]})

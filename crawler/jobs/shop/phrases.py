@@ -28,6 +28,7 @@ CENTS_CLASS = _any("cents?, fraction, decimals?, pence")
 ASIDE_HEADING = _any(
     """related, you (?:may|might) (?:also|like), best sellers, popular, goes with, also (?:bought|viewed|like),
     customers (?:also|who), similar, recommended, frequently bought, goes well, recently viewed, more from,
+    trending, new arrivals, (?:our|top) picks,
     other products, accessories, complete the, see also, ähnliche, zubehör, kunden kauften, könnte \\w+ auch,
     vous aimerez, produits similaires, accessoires, también, relacionados, correlati, gerelateerde"""
 )
@@ -45,13 +46,14 @@ OTHER_BEFORE = _any(
     """save, saving, savings, up to, discount, over, above, under, spend, orders of, payments? of,
     instal+ments? of, deposit, subtotal, basket, cart, worth, sparen, sie sparen, ersparnis, économisez,
     économie, dont, ahorras?, tax of, members?, member price, trade in, \\d x, \\d for, unit price,
-    grundpreis, warranty, gift wrap\\w*, 30 (?:days|tage\\w*)""",
+    grundpreis, earn, warranty, gift wrap\\w*, 30 (?:days|tage\\w*)""",
     after=r"[\W_]{0,4}$",
 )
 LABEL_AFTER = re.compile(r"[^\n:]{1,25}\n")
 FORMER_AFTER = re.compile(r"[ (]{0,2}(?:RRP|MSRP|UVP)\)? ?\n")
 OTHER_AFTER = re.compile(
     r" ?(?:(?:/|per |a |pro |par )\s?(?:\d{0,4} ?)(?:mo|month|week|wk|monat|mois|mes|kg|g|l|ml|litre|liter|oz|lb|m)\b"
+    r"|(?:in )?(?:rewards?|points)\b|with (?:affirm|klarna|afterpay|code|coupon|trade.in|membership|clubcard)\b"
     r"|off\b|monthly|discount|cashback|rabatt|gespart|deposit|voucher|or more|de réduction|d.éco)",
     re.IGNORECASE,
 )

@@ -189,7 +189,8 @@ class _Graph:
             for offer in outer
             for inner in self._nodes(offer.get("offers")) or [offer]
         ]
-        offers = list(filter(self._applies, offers)) or offers
+        # Many shops let the date of their only offer lapse.
+        offers = [each for each in offers if self._applies(each) and not _has_lapsed(each)] or offers
         brand = next((node.get("name") for node in self._nodes(product.get("brand"))), product.get("brand"))
         for offer in offers or [product]:
             price, currency = self._price(offer)
@@ -255,6 +256,10 @@ class _Graph:
             return cheapest.get(self._country, cheapest.get(""))
         rates = set(cheapest.values())
         return rates.pop() if len(rates) == 1 else None
+
+
+def _has_lapsed(offer: Node) -> bool:
+    return "" < _text(offer.get("priceValidUntil"))[:10] < date.today().isoformat()
 
 
 def _variant_name(product: str, variant: str) -> str:

@@ -195,7 +195,7 @@ class Sight:
             not money.amount
             or phrases.OTHER_BEFORE.search(before.rpartition("\n")[2])
             or phrases.OTHER_AFTER.match(following)
-            or re.search(r"\s[-−+]$", before)
+            or re.search(r"(?:^|\s)[-−+]$", before)
             or re.search("saving|shipping", labels)
             or (phrases.SHIPPING_WORD.search(self._line(start)) and phrases.CONDITION.search(before[-14:]))
         ):
