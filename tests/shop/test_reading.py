@@ -261,6 +261,12 @@ def test_what_a_recipe_selects_may_say_more_than_the_amount(price, postage, ship
     assert (quote.price, quote.shipping) == (50, shipping)
 
 
+def test_results_that_describe_themselves_as_the_product_are_no_offer():
+    summary = ld({"@type": "Product", "name": "Aurora K2", "offers": {"@type": "AggregateOffer", "lowPrice": 9}})
+    page = Page("https://shop.example/search", f"{summary}<h1>Aurora K2</h1><li><a href=/f>Aurora K2 Filter</a> $9")
+    assert Quoter(page, Wanted("Aurora K2"), None, None).own_quotes(is_results=True) == []
+
+
 def test_another_products_page_gives_nothing():
     assert quoted("<h1>Aurora K3</h1><p>$9</p>" + product(url="/other")) is None
     assert quoted("<h1>Borealis Toaster</h1><p>$9</p>" + product()) is None

@@ -55,15 +55,13 @@ class Quoter:
         """For the product that the page is about. The heading of a page of results may only echo the query."""
         if self._recipe and self._recipe.price and (made := list(self._by_recipe(self._recipe, is_results))):
             return self._quotes(made)
-        priced = [each for each in self._own if each.price]
+        priced = [each for each in self._own if each.price and (not is_results or _is_particular(each))]
         if priced:
             chosen = [each for each in priced if each.source == priced[0].source]
             quotes = self._quotes([self._completed(each, alone=len(chosen) == 1) for each in chosen])
             return self._in_one_currency(quotes)
         shown = self._as_shown()
-        if is_article(self.page.url) or (
-            is_results and not (shown.gtins or shown.skus or shown.availability != "unknown")
-        ):
+        if is_article(self.page.url) or (is_results and not _is_particular(shown)):
             return []
         return self._quotes([self._completed(shown, alone=True)])
 
@@ -248,6 +246,11 @@ class Quoter:
 def is_article(url: str) -> bool:
     """Its prices are told of, not asked."""
     return bool(re.search(r"/(?:blogs?|news|reviews?|magazine?|forums?)/(?!.*\b(?:products?|shop)/)", path_of(url)))
+
+
+def _is_particular(product: Described) -> bool:
+    """A page of results may describe itself as a product, named for the query and priced as its cheapest item."""
+    return bool(product.gtins or product.skus) or product.availability != "unknown"
 
 
 def _is_misscaled(stated: Decimal, shown: Decimal) -> bool:
