@@ -96,6 +96,13 @@ def test_an_unknown_accessory_is_told_by_the_other_shops_prices(serve, shop):
     assert "looks like an accessory" in offers[-1].reason
 
 
+def test_a_listed_price_is_sold_out_if_the_products_page_says_so(serve, shop):
+    listed = '<form action="/s"><input type="search" name="q"></form><li><a href="/p">Aurora K2 Kettle</a> $49</li>'
+    gone = "<h1>Aurora K2 Kettle</h1><p>Currently unavailable</p>"
+    [offer] = shop(QUERY, serve({"/": listed, "/s?q=Aurora%20K2%20kettle": listed, "/p": gone}))
+    assert (offer.price, offer.availability) == (49, "out-of-stock")
+
+
 def test_a_recipe(serve, shop, tmp_path):
     rows = "".join(
         f'<div class="r" data-to="/i/{n}"><i>{name}</i><u>{price}</u><em>4,50</em><q>Auf Lager</q></div>'

@@ -121,6 +121,9 @@ class Errand:
         self.crawl_delay = reading.crawl_delay
         self._quotes += reading.quotes
         self._listed += reading.listed
+        for quote in self._listed:
+            if reading.sold_out and quote.url == self._current.url:
+                quote.availability = "out-of-stock"
         self._answered |= reading.answered
         if purpose == "search" and self._current.form is None:
             self._search_url = self._search_url or page.url

@@ -51,6 +51,11 @@ class Quoter:
     def is_a_product(self) -> bool:
         return bool(self._own or (self._seen and self._seen.price))
 
+    @property
+    def is_sold_out(self) -> bool:
+        stated = (each.availability for each in (*self._own, self._as_shown()) if each.availability != "unknown")
+        return next(stated, None) == "out-of-stock"
+
     def own_quotes(self, is_results: bool) -> list[Quote]:
         """For the product that the page is about. The heading of a page of results may only echo the query."""
         if self._recipe and self._recipe.price and (made := list(self._by_recipe(self._recipe, is_results))):

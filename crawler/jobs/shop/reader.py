@@ -145,6 +145,7 @@ class ShopReader(Reader[Shop]):
             reading.obstacle, reading.leads = "blocked", []
         elif step.purpose != "search" and quoter.names_the_product:
             reading.obstacle = "needs-javascript" if scripted and (waits or _has_empty_price(page)) else "no-price"
+            reading.sold_out = quoter.is_sold_out
         elif scripted and not reading.answered and bare and (waits or not text.strip() or "loading" in text.lower()):
             reading.obstacle = "needs-javascript"
         elif quoter.is_a_product:

@@ -57,3 +57,5 @@ class Reading(Struct):
     """Whether it is a search's answer: a list of products, or word that there are none."""
     obstacle: Literal["", "blocked", "needs-javascript", "no-price", "other-product"] = ""
     crawl_delay: float = 0.0
+    sold_out: bool = False
+    """Whether the product's page says so in place of a price."""
