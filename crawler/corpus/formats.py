@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crawler import settings
 from crawler.errors import UsageError
-from crawler.jobs.stores import Format
+from crawler.stores import Format
 
 Location = str | os.PathLike[str]
 

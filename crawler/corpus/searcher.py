@@ -17,7 +17,7 @@ from crawler.corpus.scoring import selected, with_text
 from crawler.corpus.walks import Walk
 from crawler.errors import UsageError, WebHunterError
 from crawler.guidance.query import MAX_WITHIN
-from crawler.jobs.stores import reading
+from crawler.stores import reading
 from crawler.web.urls import canonical, is_web, resolve
 
 MAX_LIMIT = 100_000

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from crawler.jobs.stores import Format, writing
+from crawler.stores import Format, writing
 
 FORMAT = Format(
     "check history",

@@ -16,8 +16,8 @@ from crawler.jobs.check.request import Check, Problem, Source
 from crawler.jobs.check.sources import located, source_of
 from crawler.jobs.check.verdicts import Finding
 from crawler.jobs.keeping import Desk, Keeper
-from crawler.jobs.stores import Format, writing
 from crawler.packing import unpacked
+from crawler.stores import Format, writing
 from crawler.units import counted
 from crawler.web.outcomes import Outcome
 from crawler.web.references import Document

@@ -16,7 +16,7 @@ from crawler.frontier.parcels import Ending, Parcel
 from crawler.jobs.hunt.paths import Sighting
 from crawler.jobs.hunt.request import Hunt
 from crawler.jobs.keeping import Desk, Keeper
-from crawler.jobs.stores import Format, writing
+from crawler.stores import Format, writing
 from crawler.web.outcomes import Outcome
 
 TRAIL = Format(

@@ -15,7 +15,7 @@ from crawler.jobs.index.reader import Entry
 from crawler.jobs.index.request import Index, Indexed
 from crawler.jobs.index.writer import Writer
 from crawler.jobs.keeping import Desk, Keeper
-from crawler.jobs.stores import writing
+from crawler.stores import writing
 from crawler.units import counted
 from crawler.web.documents import may_have_text
 from crawler.web.outcomes import Outcome

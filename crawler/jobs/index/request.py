@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 from crawler.corpus.formats import INDEX, index_path
 from crawler.frontier.records import Plan
 from crawler.jobs.crawl import Crawl
-from crawler.jobs.stores import check_usable
+from crawler.stores import check_usable
 from crawler.units import counted
 
 

@@ -21,8 +21,8 @@ from crawler.jobs.mirror.parcel import NEEDED, Download, Rendering
 from crawler.jobs.mirror.rendering import render
 from crawler.jobs.mirror.request import Mirror, SavedFile
 from crawler.jobs.mirror.selection import Selection
-from crawler.jobs.stores import writing
 from crawler.packing import unpacked
+from crawler.stores import writing
 from crawler.web.outcomes import Outcome
 from crawler.web.references import Document, edited
 from crawler.web.traps import is_endless_path

@@ -8,7 +8,7 @@ from pathlib import Path
 from stat import S_ISREG
 
 from crawler.jobs.mirror.names import folded, with_mark
-from crawler.jobs.stores import Format
+from crawler.stores import Format
 
 FORMAT = Format(
     "mirror",

@@ -10,7 +10,7 @@ from typing import ClassVar, Literal
 from crawler.errors import UsageError
 from crawler.frontier.records import Plan
 from crawler.jobs.crawl import Crawl, from_settings, listed_names
-from crawler.jobs.stores import check_usable
+from crawler.stores import check_usable
 from crawler.units import counted
 from crawler.web.scope import Reach
 

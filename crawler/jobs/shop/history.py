@@ -13,10 +13,9 @@ from typing import Any
 
 import msgspec
 
-from crawler import settings
+from crawler import settings, stores
 from crawler.frontier.parcels import Parcel
 from crawler.frontier.records import PageRecord
-from crawler.jobs import stores
 from crawler.jobs.shop.request import Shop, ShopOffer
 
 KEPT_RUNS = 2000

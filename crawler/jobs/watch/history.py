@@ -11,10 +11,10 @@ from typing import Literal
 
 from crawler import settings
 from crawler.errors import UsageError
-from crawler.jobs.stores import reading, writing
 from crawler.jobs.watch import diffs
 from crawler.jobs.watch.changes import Passage, Piece
 from crawler.jobs.watch.store import FORMAT, SUFFIX, folder_of, path_of, unpacked
+from crawler.stores import reading, writing
 from crawler.web.seeds import parse_seed
 from crawler.web.urls import canonical
 

@@ -16,7 +16,6 @@ from crawler.errors import ClusterError
 from crawler.frontier.parcels import Ending, Parcel
 from crawler.frontier.records import PageRecord
 from crawler.jobs.keeping import Desk, Keeper
-from crawler.jobs.stores import BusyError, writing
 from crawler.jobs.watch.changes import Change, Kind, Passage, bracketed
 from crawler.jobs.watch.diffs import abridged, compare, passages
 from crawler.jobs.watch.ledger import Ledger, State
@@ -24,6 +23,7 @@ from crawler.jobs.watch.linkage import Linkage
 from crawler.jobs.watch.reading import Reading
 from crawler.jobs.watch.request import Watch
 from crawler.jobs.watch.store import FORMAT, packed, path_of, unpacked
+from crawler.stores import BusyError, writing
 from crawler.units import counted
 from crawler.web.outcomes import Outcome
 from crawler.web.urls import canonical

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from crawler import packing
 from crawler.errors import UsageError
-from crawler.jobs.stores import Format
+from crawler.stores import Format
 
 MAX_NAME_BYTES = 120
 SUFFIX = ".sqlite"
