@@ -14,6 +14,9 @@ from crawler.web.site_search import Search, search_forms
 from tests.shop.second_set import ld
 
 SAME = {
+    "Echo Dot 5": ["Echo Dot 5th Gen", "Echo Dot (5. Generation)"],
+    "Acme 990 2TB": ["Acme 990 NVMe M.2 SSD 2TB"],
+    "Acme flask 1.5 l": ["Acme Flask 1.50 l"],
     "Sony WH-1000XM5": [
         "Sony WH1000XM5 Wireless Noise Cancelling Headphones, Black",
         "SONY WH-1000XM5 Kopfhörer",
@@ -36,6 +39,7 @@ SAME = {
     "Lego 10281": ["LEGO Icons 10281 Bonsai Tree Set, 878 Pieces"],
 }
 OTHER = {
+    "Echo Dot 5": ["Echo Dot (4th Gen)", "Echo Dot 5 Gen 2"],
     "Sony WH-1000XM5": [
         "Sony WH-1000XM4",
         "Sony WF-1000XM5",
@@ -98,6 +102,10 @@ def test_another_product(query, name):
 def test_what_is_sold_under_a_platforms_name_is_in_doubt(name):
     wanted = Wanted("Nintendo Switch")
     assert wanted.fit("Nintendo Switch Console, Neon") < wanted.fit(name) == DOUBTFUL
+
+
+def test_a_number_after_an_unknown_word_is_in_doubt():
+    assert Wanted("Raspberry Pi 5").fit("Raspberry Pi Compute Module 5") == DOUBTFUL
 
 
 def test_a_code_overrules_the_name():

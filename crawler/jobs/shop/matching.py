@@ -17,6 +17,9 @@ _PIECE = re.compile(r"\d+(?:[.,]\d+)?|[\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_\u3040
 _BREAK = re.compile(r"[,;:|()\[\]–—·•/+]|\s-")
 _CODE = re.compile(r"(?<![\dA-Za-z])\d(?:[- ]?\d){6,12}[- ]?[\dXx](?![\dA-Za-z])")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
+_ORDINAL = re.compile(rf"(?:(?:{'|'.join(_ORDINAL_ENDINGS)}) )?gen(?:eration)?\b(?! \d)")
+_PADDED_MEASURE = re.compile(r"(?<=\d[.,]\d)0(?= ?(?:l|kg|m)\b)")
 _SPELLINGS = {"+": "plus", "litre": "l", "liter": "l", "watt": "w", "gray": "grey", "zoll": "inch"}
 _LONGEST_COMPOUND = 3
 _LARGEST_PACK = 48
@@ -45,7 +48,7 @@ def tokens(name: str) -> list[Token]:
         folded(name[:MAX_NAME]).replace("pour-over", "pourover").replace("pour over", "pourover"),
     )
     found, end, clause = list[Token](), -1, 0
-    for piece in _PIECE.finditer(text):
+    for piece in _PIECE.finditer(text := _PADDED_MEASURE.sub("", text)):
         clause += bool(found and _BREAK.search(text, end, piece.start()))
         word = piece[0].replace(",", ".")
         word = word.replace(".", "") if _THOUSANDS.fullmatch(word) else word
@@ -128,14 +131,14 @@ class Wanted:
         """Whether the name is surely another product's, and not only short of some words."""
         named = tokens(name)
         places = self._places(named)
-        taken = {place for each in places for place in each}
+        taken = _taken(named, places)
         lacks_number = any(token.is_number and not each for token, each in zip(self._tokens, places, strict=True))
         has_another = any(token.is_number and place not in taken for place, token in enumerate(named))
         return bool(taken) and ((lacks_number and has_another) or self._names_another(named, taken))
 
     def _fit_of_name(self, name: list[Token], brand: set[str]) -> int | None:
         places = self._places(name)
-        taken = {place for each in places for place in each}
+        taken = _taken(name, places)
         extra = [token.text for place, token in enumerate(name) if place not in taken and token.text not in brand]
         unknown = [word for word in extra if not _describes(word)]
         missing = [token for token, each in zip(self._tokens, places, strict=True) if not (each or token.text in brand)]
@@ -155,6 +158,12 @@ class Wanted:
         # In `Kart Racer - Nintendo Switch` the query only says what the thing is for.
         ahead = {token.text for token in name if token.clause < name[min(taken)].clause}.intersection(unknown)
         is_known &= len(ahead) < 2 or bool(ahead & words.GOODS)
+        # `Pi Compute Module 5` is the fifth of something else.
+        is_known &= not any(
+            name[place].is_number and not _has_unit(name, place) and name[place - 1].text in unknown
+            for place in taken - {min(taken)}
+            if name[place].clause == name[place - 1].clause
+        )
         return 1 + bool(missing) + bool(set(unknown) - words.GOODS) if is_known else DOUBTFUL
 
     def _places(self, name: list[Token]) -> list[range]:
@@ -175,6 +184,9 @@ class Wanted:
                     found = [span for span in found if span.start == after]
                 elif run[0].is_number and length == 1:
                     found = [span for span in found if not self._measures_something_else(name, span.start)]
+                    # In `M.2 SSD 2TB`, the query's 2TB is not the first 2.
+                    unit = [token.text for token in self._tokens[at + 1 : at + 2]]
+                    found = [s for s in found if [t.text for t in name[s.stop : s.stop + 1]] == unit] or found
                 if found and (length == 1 or not any(token.is_number for token in run)):
                     places += [min(found, key=lambda span: abs(span.start - after))] * len(run)
                     break
@@ -183,7 +195,8 @@ class Wanted:
         return places
 
     def _measures_something_else(self, name: list[Token], place: int) -> bool:
-        return _has_unit(name, place) and name[place + 1].glued and name[place + 1].text not in self._texts
+        is_glued_to_unit = _has_unit(name, place) and name[place + 1].glued
+        return is_glued_to_unit and name[place + 1].text not in (*self._texts, *_ORDINAL_ENDINGS)
 
     def _names_another(self, name: list[Token], taken: set[int]) -> bool:
         first, last = min(taken), max(taken)
@@ -212,6 +225,16 @@ class Wanted:
         rest = [token.text for token in name[last + 1 :] if token.clause == name[last].clause]
         is_compound = name[last].text in words.GOODS and 0 < len(rest) < 3 and not any(map(str.isdigit, rest))
         return is_compound and not (_describes(rest[-1]) or rest[0] in words.WITH | words.FOR | words.FILLERS)
+
+
+def _taken(name: list[Token], places: list[range]) -> set[int]:
+    """The query's 2 also accounts for the rest of `2nd generation`."""
+    taken = {place for each in places for place in each}
+    for place in sorted(taken):
+        following = " ".join(token.text for token in name[place + 1 : place + 3])
+        if name[place].is_number and (ordinal := _ORDINAL.match(following)):
+            taken.update(range(place + 1, place + 1 + len(ordinal[0].split())))
+    return taken
 
 
 def _describes(word: str) -> bool:
