@@ -42,7 +42,6 @@ def main() -> int:
     parser.add_argument("--embedded", type=Path, help="serve a private stack, once this file exists")
     options = parser.parse_args()
     logs.configure("worker")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Each process keeps connections to hundreds of hosts, which the usual soft limit of 1,024 files does not allow.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard if hard > 0 else _OPEN_FILES)), hard))
