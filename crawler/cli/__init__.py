@@ -1,5 +1,6 @@
 """The `webhunter` command. Modules here import the engine inside their functions, so that --help is instant."""
 
+import os
 import sys
 from typing import NoReturn
 
@@ -44,6 +45,8 @@ for command in (*_KINDS, jobs.jobs, schedules.schedules, demo.demo, *services.CO
 
 
 def main() -> NoReturn:
+    # No command needs OpenBLAS's threads, which spin as numpy is imported.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         status = webhunter.main(prog_name="webhunter", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -16,8 +16,9 @@ from crawler.web.fetch import Response
 from crawler.web.links import Link
 from crawler.web.outcomes import Outcome, Skip
 from crawler.web.robots import Rules
+from crawler.web.ruts import Rut, RutWatch, Worded
 from crawler.web.scope import Scope
-from crawler.web.traps import Rut, RutWatch, Worded, is_endless_path
+from crawler.web.traps import is_endless_path
 from crawler.web.urls import digest, fingerprint, is_web
 
 # A commit holds Redis for about 15 microseconds a link.

@@ -139,6 +139,8 @@ def _compact(connection: "Connection") -> None:
         return connection.redis.info("persistence")
 
     with connection.translated():
+        # Redis notices the end of a rewrite, and then the signal to stop, only at its next tick.
+        connection.redis.config_set("hz", 200)
         state = persistence()
         if (
             not state["aof_rewrite_in_progress"]
