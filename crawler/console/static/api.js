@@ -32,11 +32,11 @@ export function report(error) {
 }
 
 /** Runs `step` now, and then again and again until it returns false or the view is left. A hidden tab rests. */
-export async function poll(view, milliseconds, step) {
+export async function poll(view, interval, step) {
   let goesOn = await step();
   (async () => {
     for (let failed = false; goesOn !== false; ) {
-      await new Promise((resolve) => setTimeout(resolve, failed ? 3000 : milliseconds));
+      await new Promise((resolve) => setTimeout(resolve, failed ? 3000 : interval()));
       if (view.left) return;
       if (document.hidden) continue;
       try {

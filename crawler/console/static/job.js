@@ -77,7 +77,8 @@ export async function jobView(view) {
     return !isOver();
   }
 
-  await poll(view, 500, refresh);
+  // Once the tree is full, little but the figures changes.
+  await poll(view, () => (job.pages < PAGES_DRAWN ? 500 : 1200), refresh);
   const found = h("section", { class: "card stack" }, h("div", { class: "bar spread" }, h("h2", {}, `${job.noun}s`), downloads), list.element);
   const tally = card("What became of each URL", outcomes, pageLog(path));
   const stack = (...cards) => h("div", { class: "stack" }, cards);

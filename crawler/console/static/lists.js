@@ -19,7 +19,7 @@ export async function jobsView(view) {
     ["Time", (job) => duration(job.seconds), "number optional"],
     ["Started", (job) => moment(job.created), "number optional"],
   ];
-  await poll(view, 1500, async () => {
+  await poll(view, () => 1500, async () => {
     const jobs = await get("jobs", { limit: PAGE + 1, offset, schedule });
     const none = schedule
       ? empty("No runs yet", "Each run of this schedule will be listed here.")
@@ -59,6 +59,6 @@ export async function schedulesView(view) {
         : empty("Nothing is scheduled", "Any job can recur and tell you what is new. Open “Repeat and notify” in its form.", inward("new", "New job", "button primary")));
   }
 
-  await poll(view, 2000, refresh);
+  await poll(view, () => 2000, refresh);
   return [heading("Schedules"), content];
 }

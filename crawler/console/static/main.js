@@ -63,4 +63,4 @@ document.getElementById("theme").onclick = () => {
 document.getElementById("skip").onclick = () => main.focus();
 addEventListener("hashchange", route);
 route();
-poll({}, 3000, showCluster).catch(report);
+poll({}, () => 3000, showCluster).catch(report);
