@@ -84,12 +84,12 @@ class Scanner:
         any_tag = rb"(%s)(?>[\s/]*+%s(?:\s*+=\s*+%s)?)*+[\s/]*+>" % (_TAG_NAME, _NAME, _VALUE)
         self._next = re.compile(rb"%s(?:<(?:%s|%s)|.*)" % (passed_over, simple, any_tag), re.DOTALL).match
 
-    def scan(self, markup: bytes) -> Iterator[re.Match[bytes] | Placed]:
+    def scan(self, markup: bytes, position: int = 0) -> Iterator[re.Match[bytes] | Placed]:
         """A tag with just one such attribute comes as a match of its name, the attribute's name and the quoted value.
 
         Most do, and that spares taking them apart. `tag_of` does so.
         """
-        position, find = 0, self._next
+        find = self._next
         while (found := find(markup, position)) and found.lastindex:
             position = found.end()
             if found.lastindex == 3:

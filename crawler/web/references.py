@@ -2,7 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import lru_cache
 from html import escape, unescape
 from html.entities import html5
@@ -84,8 +84,12 @@ class _Slot(NamedTuple):
 class Document:
     """HTML or CSS. `body` is as it came, unless a browser that opens it from disk would misread its encoding."""
 
-    def __init__(self, url: str, body: bytes, content_type: str, with_ids: bool = False) -> None:
+    def __init__(
+        self, url: str, body: bytes, content_type: str, with_ids: bool = False, only: Iterable[int] | None = None
+    ) -> None:
+        """`only` spares reading a page again whole: it lists where the names of the tags that matter start."""
         self.url = self.base = url
+        self.base_start: int | None = None
         self.ids: set[str] = set()
         self.title = ""
         self.directives: list[str] = []
@@ -94,7 +98,6 @@ class Document:
         """Ordinary links, which are most of all references, by what they say before their fragments."""
         self._slots: list[_Slot] = []
         self._obstacles: list[Span] = []
-        self._has_base = False
         self._sent_as = "utf-8"
         if content_type.lstrip().lower().startswith(CSS_TYPE):
             text = stylesheet_text(body, content_type)
@@ -104,7 +107,7 @@ class Document:
         else:
             self._sent_as, text = html_to_unicode(content_type, body)
             self.encoding, self.body = _self_describing(body, self._sent_as, text)
-            self._scan(with_ids)
+            self._scan(with_ids, only)
         self._directory = directory_of(self.base)
 
     @property
@@ -145,7 +148,7 @@ class Document:
 
         def replace(href: str, use: Use, lines: int) -> str:
             address, mark, fragment = href.strip().partition("#")
-            if not address and mark and (use.is_needed or not self._has_base):
+            if not address and mark and (use.is_needed or not self.base_start):
                 return href
             url = self.url_of(address)
             return relink(url, use) + mark + fragment if url and is_web(url) else href
@@ -156,15 +159,15 @@ class Document:
                 written = f'"{escape(text)}"' if slot.quoted else text
                 edits.append((*slot.span, written.encode(self.encoding, "xmlcharrefreplace")))
         for address, same in self.links.items():
-            url = self.url_of(address.decode(self.encoding, "replace")) if address or self._has_base else None
+            url = self.url_of(address.decode(self.encoding, "replace")) if address or self.base_start else None
             if url and is_web(url) and (new := relink(url, Use.LINK).replace("&", "&amp;").encode()) != address:
                 edits += [(link.start(3) + 1, link.start(3) + 1 + len(address), new) for link in same]
         return sorted(edits)
 
-    def _scan(self, with_ids: bool) -> None:
-        links = self.links
+    def _scan(self, with_ids: bool, only: Iterable[int] | None) -> None:
+        links, scan = self.links, _SCANNERS[with_ids].scan
         ids: set[bytes] = set()
-        for found in _SCANNERS[with_ids].scan(self.body):
+        for found in scan(self.body) if only is None else (next(scan(self.body, at - 1)) for at in sorted(set(only))):
             if isinstance(found, Placed):
                 self._take(found, ids)
                 continue
@@ -202,8 +205,9 @@ class Document:
         elif tag.name == b"script":
             self.has_scripts = True
         elif tag.name == b"base" and b"href" in tag.attributes:
-            declared = None if self._has_base else resolve(self.url, self.text_of(tag.get(b"href")))
-            self.base, self._has_base = declared if declared and is_web(declared) else self.base, True
+            if self.base_start is None:
+                declared = resolve(self.url, self.text_of(tag.get(b"href")))
+                self.base, self.base_start = declared if declared and is_web(declared) else self.base, placed.start
             self._remove(placed, tag.attributes[b"href"])
         elif tag.name == b"meta" and b"content" in tag.attributes:
             self._take_meta(placed, tag.attributes[b"content"])

@@ -226,3 +226,13 @@ def test_a_fragment_that_can_no_longer_be_verified_is_not_mended(serve, client):
 def test_a_name_server_that_is_down_breaks_no_link(host, code, verdict):
     record = PageRecord("unknown-host", str(gaierror(code, "failure")), url=f"http://{host}/")
     assert judge(record, crawled=False).verdict == verdict
+
+
+def test_a_fault_is_placed_on_a_page_with_a_base(serve, client):
+    front = '<base href="/docs/">\n<a href="ok">fine</a>\n<a href="gone">lost</a>\n<a href="http://[">odd</a>'
+    site = serve({"/": front, "/docs/ok": "here"})
+    found = {problem.url: problem.sources for problem in client.check(site.url, delay=0)}
+    assert {url: [(each.line, each.anchor) for each in sources] for url, sources in found.items()} == {
+        site.url + "docs/gone": [(3, "lost")],
+        "http://[": [(4, "odd")],
+    }

@@ -112,8 +112,10 @@ class CheckKeeper(Keeper[Check]):
                         faulty[url, fragment] = (name, missing)
         if not faulty:
             return
-        document = Document(page.url, unpacked(reading.body), reading.content_type)
-        for mention, line in located(document, {url for url, _ in faulty}):
+        urls = {url for url, _ in faulty}
+        starts = (start for url in {"", *filter(None, urls)} for start in reading.starts.get(url, ()))
+        document = Document(page.url, unpacked(reading.body), reading.content_type, only=starts)
+        for mention, line in located(document, urls):
             parts = {mention.href.partition("#")[0]} if mention.url is None else {"", mention.fragment}
             for name, finding in (faulty[mention.url, part] for part in parts if (mention.url, part) in faulty):
                 fault = self._faults.setdefault(name, _Fault(finding))

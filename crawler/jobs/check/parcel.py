@@ -20,4 +20,6 @@ class Reading(Struct, array_like=True):
     malformed: set[str]
     content_type: str
     body: bytes
-    """Packed. Lines and anchor texts are worked out from it, only for the few pages that have a problem."""
+    """Packed. Lines and anchor texts are worked out from it, only for the links that have a problem."""
+    starts: dict[str, list[int]] = {}
+    """Where the tags that refer to each URL start. Under "" are the base and those with a malformed address."""

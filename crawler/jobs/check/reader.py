@@ -83,12 +83,15 @@ class CheckReader(Reader[Check]):
 
 def _gather(document: Document, reading: Reading) -> tuple[set[str], list[str]]:
     """Fills in the reading's links. Returns the URLs that some link vouches for, and all of them."""
-    links, vouched = reading.links, set()
+    links, starts, vouched = reading.links, reading.starts, set()
+    starts[""] = [document.base_start] if document.base_start else []
     for address, same in document.links.items():
         href = document.text_of(address)
         if (url := document.url_of(href)) is None:
             reading.malformed.add(href)
+            starts[""] += [link.start(1) for link in same]
         elif is_web(url):
+            starts.setdefault(url, []).extend([link.start(1) for link in same])
             vouched.add(url)
             skip = len(address) + 2
             fragments = {value[skip:-1] for link in same if len(value := link[3]) > skip + 1}
@@ -96,6 +99,8 @@ def _gather(document: Document, reading: Reading) -> tuple[set[str], list[str]]:
     for mention in document.mentions():
         if mention.use is Use.SERVICE:
             continue
+        if mention.placed and (mention.url is None or is_web(mention.url)):
+            starts.setdefault(mention.url or "", []).append(mention.placed.start)
         if mention.url is None:
             reading.malformed.add(mention.href.partition("#")[0])
         elif is_web(mention.url):
