@@ -1,8 +1,10 @@
 """Runs a Celery worker for each core, and replaces any that dies. The imports are done once, before the forks."""
 
 import argparse
+import ctypes
 import gc
 import os
+import platform
 import resource
 import signal
 import sys
@@ -25,6 +27,7 @@ from workers.app import run_worker
 DEFAULT_CONCURRENCY = 64
 _OPEN_FILES = 10_240
 _RESTART_SECONDS = 0.5
+_M_ARENA_MAX = -8
 _PRELOADED = (
     "celery.apps.worker",
     "celery.concurrency.thread",
@@ -45,6 +48,7 @@ def main() -> int:
     # Each process keeps connections to hundreds of hosts, which the usual soft limit of 1,024 files does not allow.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard if hard > 0 else _OPEN_FILES)), hard))
+    _share_one_heap()
     for module in _PRELOADED:
         import_module(module)
     while options.embedded and not options.embedded.exists():
@@ -63,6 +67,12 @@ def main() -> int:
     # Only the owner of a private stack can submit to it, so only there may a job read this machine's files.
     _keep_running(options.processes, partial(run_worker, redis_url, options.concurrency, bool(options.embedded)))
     return 0
+
+
+def _share_one_heap() -> None:
+    """glibc spreads threads over many heaps, which fragment, so a worker would grow for as long as it crawls."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _keep_running(count: int, work: Callable[[], None]) -> None:
