@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.jobs.shop.matching import DOUBTFUL, Wanted, gtin_of
+from crawler.jobs.shop.matching import ADD_ON, DOUBTFUL, Wanted, gtin_of
 from crawler.jobs.shop.money import amounts_in, stated_amount
 from crawler.jobs.shop.quoting import Quoter
 from crawler.jobs.shop.recipes import Recipe
@@ -98,10 +98,17 @@ def test_another_product(query, name):
     assert Wanted(query).fit(name) is None
 
 
-@pytest.mark.parametrize("name", ["Kart Racer - Nintendo Switch", "Nintendo Switch Wireless Controller"])
-def test_what_is_sold_under_a_platforms_name_is_in_doubt(name):
+@pytest.mark.parametrize(
+    ("name", "fit"), [("Kart Racer - Nintendo Switch", DOUBTFUL), ("Nintendo Switch Wireless Controller", ADD_ON)]
+)
+def test_what_is_sold_under_a_platforms_name_is_in_doubt(name, fit):
     wanted = Wanted("Nintendo Switch")
-    assert wanted.fit("Nintendo Switch Console, Neon") < wanted.fit(name) == DOUBTFUL
+    assert wanted.fit("Nintendo Switch Console, Neon") < wanted.fit(name) == fit
+
+
+def test_a_camera_comes_before_an_unknown_thing_of_its_name():
+    wanted = Wanted("Canon EOS R50")
+    assert wanted.fit("Canon EOS R50 Mirrorless Camera") < wanted.fit("Canon EOS R50 Eyecup")
 
 
 def test_a_number_after_an_unknown_word_is_in_doubt():

@@ -96,6 +96,18 @@ def test_an_unknown_accessory_is_told_by_the_other_shops_prices(serve, shop):
     assert "looks like an accessory" in offers[-1].reason
 
 
+@pytest.mark.parametrize("add_on", ["PS5 HD Camera", "PS5 Wireless Headset"])
+def test_a_consoles_add_on_is_not_its_best_offer(serve, shop, add_on):
+    def selling(*goods):
+        cards = "".join(f'<li><a href="/{price}">{name}</a> ${price}</li>' for name, price in goods)
+        pages = {f"/{price}": f"<h1>{name}</h1><p>${price}</p>" for name, price in goods}
+        return serve({"/": f"<ul>{cards}</ul>", **pages})
+
+    both, only_add_on = selling((add_on, 199), ("PS5 Console", 499)), selling((add_on, 55))
+    offers = shop("PS5", [both, only_add_on, selling(("PS5", 480))])
+    assert [each.price for each in offers] == [480, 499, None]
+
+
 def test_a_listed_price_is_sold_out_if_the_products_page_says_so(serve, shop):
     listed = '<form action="/s"><input type="search" name="q"></form><li><a href="/p">Aurora K2 Kettle</a> $49</li>'
     gone = "<h1>Aurora K2 Kettle</h1><p>Currently unavailable</p>"

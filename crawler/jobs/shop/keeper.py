@@ -13,7 +13,7 @@ from crawler.jobs.keeping import Desk, Keeper
 from crawler.jobs.shop.alerts import limit_met, with_alerts
 from crawler.jobs.shop.errand import Errand, Trouble
 from crawler.jobs.shop.history import Ledger
-from crawler.jobs.shop.matching import DOUBTFUL, is_priced_like_a_part
+from crawler.jobs.shop.matching import ADD_ON, is_priced_like_a_part
 from crawler.jobs.shop.money import spelled
 from crawler.jobs.shop.records import Quote, Reading
 from crawler.jobs.shop.request import Shop, ShopOffer, Step
@@ -93,7 +93,7 @@ class ShopKeeper(Keeper[Shop]):
             # A first page that is asked for again may still redirect to another site.
             role = "seed" if request.lead.purpose == "home" else request.lead.purpose
             self.desk.pending.links.setdefault(request.parent.number, []).append(request.step.offer(request.lead, role))
-        elif isinstance(answer := errand.answer(), Quote) and answer.fit == DOUBTFUL:
+        elif isinstance(answer := errand.answer(), Quote) and answer.fit >= ADD_ON:
             self._doubtful[errand.store] = errand, answer
         else:
             self._settle(errand, answer)

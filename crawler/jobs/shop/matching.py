@@ -10,7 +10,9 @@ from typing import NamedTuple
 from crawler.jobs.shop import vocabulary as words
 
 MAX_NAME = 300
-DOUBTFUL = 4
+ADD_ON = 4
+"""The fit of a name that adds a kind of goods, which may be the product's own kind or go with it."""
+DOUBTFUL = 5
 """The fit of a name that ends in words which might name an accessory."""
 _TOO_CHEAP = 3
 _PIECE = re.compile(r"\d+(?:[.,]\d+)?|[\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_\u3040-\u30ff\u4e00-\u9fff]+|(?<=\w)\+(?!\w)")
@@ -82,7 +84,7 @@ def says_used(name: str) -> bool:
 
 
 def is_priced_like_a_part(fit: int, price: Decimal, usual: Decimal) -> bool:
-    return fit == DOUBTFUL and _TOO_CHEAP * price < usual
+    return fit >= ADD_ON and _TOO_CHEAP * price < usual
 
 
 class Wanted:
@@ -154,7 +156,7 @@ class Wanted:
         # The last noun says what a thing is, and no list holds every accessory.
         beyond = [token.text for token in name[max(taken) + 1 :] if token.clause <= name[max(taken)].clause + 1]
         nouns = [word for word in takewhile(lambda word: word not in words.WITH | words.FOR, beyond) if word in unknown]
-        is_known = (any(word in words.GOODS for word in nouns) or not nouns) and not words.ADD_ONS.intersection(nouns)
+        is_known = any(word in words.GOODS for word in nouns) or not nouns
         # In `Kart Racer - Nintendo Switch` the query only says what the thing is for.
         ahead = {token.text for token in name if token.clause < name[min(taken)].clause}.intersection(unknown)
         is_known &= len(ahead) < 2 or bool(ahead & words.GOODS)
@@ -164,7 +166,9 @@ class Wanted:
             for place in taken - {min(taken)}
             if name[place].clause == name[place - 1].clause
         )
-        return 1 + bool(missing) + bool(set(unknown) - words.GOODS) if is_known else DOUBTFUL
+        if not is_known:
+            return DOUBTFUL
+        return ADD_ON if words.ADD_ONS.intersection(nouns) else 1 + bool(missing) + bool(set(unknown) - words.GOODS)
 
     def _places(self, name: list[Token]) -> list[range]:
         """Where each of the query's tokens stands in the name. `air pods` and `AirPods` are the same."""

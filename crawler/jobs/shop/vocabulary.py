@@ -57,4 +57,4 @@ GOODS = _words(
     casque hervidor"""
 )
 # Goods that are as often sold under the name of the product that they go with.
-ADD_ONS = _words("controller")
+ADD_ONS = _words("controller headset camera keyboard mouse speaker")
