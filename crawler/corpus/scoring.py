@@ -111,7 +111,7 @@ class Candidates:
         having = nothing.copy()
         having[pages] = True
         if term in self.matcher.wanted:
-            self.scores[pages] += scores
+            np.add.at(self.scores, pages, scores)
             self.absent += [term] * (not len(pages))
         decided = text.isascii() and tokens == [text.lower()] and not self.matcher.minds_case(term)
         return having, having if decided else nothing
@@ -126,8 +126,8 @@ class Candidates:
         # Ranking a phrase takes FTS5 thrice as long as finding it, so one made of common words gets their scores.
         scores, words_had = np.zeros_like(self.scores), np.zeros(len(self.scores), np.int16)
         for word in ready:
-            scores[word.pages] += word.scores
-            words_had[word.pages] += 1
+            np.add.at(scores, word.pages, word.scores)
+            np.add.at(words_had, word.pages, np.int16(1))
         pages = np.flatnonzero(words_had == len(ready))
         if self._hasty and len(pages) >= LOOSE_FROM:
             self.loose = True
