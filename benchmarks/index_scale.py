@@ -128,10 +128,20 @@ def milliseconds(work, *arguments, **options):
     return 1000 * (time.perf_counter() - started)
 
 
+def graph_growth(db):
+    """The bytes of the classed graph and its arrays, over those of the bare links at 4 bytes each."""
+    query = """SELECT (SELECT total(length(counts) + length(targets)) FROM graph)
+        + (SELECT total(length(data)) FROM arrays), (SELECT total(length(targets)) FROM links)"""
+    with closing(sqlite3.connect(db)) as database:
+        classed, bare = database.execute(query).fetchone()
+    return classed / bare
+
+
 def measure(db):
     with Searcher(db) as searcher:
         info = searcher.info()
         print(f"  {info.pages:,} distinct pages, {info.links:,} links, {info.bytes / 1e6:,.0f} MB")
+        print(f"  the concept graph takes {graph_growth(db):.2f} times the room of the link graph")
         for kind, queries in drawn_queries(db).items():
             times = [milliseconds(searcher.search, query) for query in queries]
             commands = [
